@@ -1,0 +1,1 @@
+"""Taxonomy as code."""

@@ -1,0 +1,1 @@
+"""The tree, the label map and the settings, with no I/O."""
