@@ -1,0 +1,3 @@
+from kpc_tools.cli.main import main
+
+main()

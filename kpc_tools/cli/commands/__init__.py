@@ -1,0 +1,1 @@
+"""Each module here defines `command`, which `kpc` offers under the module's name."""

@@ -1,0 +1,55 @@
+"""Options and arguments that several commands share."""
+
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+import click
+
+from kpc_tools.storage.repository import Repository
+
+Decorator = Callable[[Callable[..., Any]], Callable[..., Any]]
+
+INPUT_FILE = click.Path(exists=True, dir_okay=False, allow_dash=True, path_type=Path)
+OUTPUT_FILE = click.Path(dir_okay=False, allow_dash=True, path_type=Path)
+FOLDER = click.Path(file_okay=False, path_type=Path)
+
+
+def start_folder(context: click.Context | None = None) -> Path:
+    """The folder given with -C, or the current one."""
+    root = (context or click.get_current_context()).find_root()
+    return Path(root.params.get("folder") or ".")
+
+
+def open_repository(context: click.Context | None = None) -> Repository:
+    return Repository.find(start_folder(context))
+
+
+def format_option(*more: str) -> Decorator:
+    return click.option(
+        "--format",
+        "output_format",
+        type=click.Choice(["text", "json", *more]),
+        default="text",
+        help="How to print the result.",
+    )
+
+
+against_option = click.option(
+    "--against",
+    metavar="REF",
+    help="Compare with the merge base of REF and HEAD. Default: the pull request's base, "
+    "else the default branch.",
+)
+skip_history_option = click.option(
+    "--skip-history", is_flag=True, help="Turn off the rules that read the base."
+)
+folds_option = click.option(
+    "--folds",
+    type=click.IntRange(1, 10),
+    help="Folds to score. Default: as many as reach 100,000 rows.",
+)
+details_option = click.option("--details", is_flag=True, help="Print every table in full.")
+encoding_option = click.option(
+    "--encoding", metavar="NAME", help="Encoding of a text file, if it is not UTF-8."
+)

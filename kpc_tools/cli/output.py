@@ -1,0 +1,49 @@
+"""Results to standard output, progress to standard error."""
+
+import json
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+import click
+
+from kpc_tools.domain.progress import Advance
+from kpc_tools.render.report import Report, printable
+
+FOUND_PROBLEMS = 1
+
+
+def json_text(result: object) -> str:
+    return json.dumps(result, ensure_ascii=False, indent=2, allow_nan=False)
+
+
+def print_json(result: object) -> None:
+    click.echo(json_text(result))
+
+
+def print_text(report: Report, *, unfold: bool = False) -> None:
+    from kpc_tools.render.terminal import open_console, print_report
+
+    print_report(report, open_console(), unfold=unfold)
+
+
+def tell(message: str) -> None:
+    """A message that is not the result."""
+    click.echo(printable(message), err=True)
+
+
+@contextmanager
+def progress_bar(description: str) -> Iterator[Advance]:
+    """A bar on a terminal; in a log, one line as the step starts."""
+    if not sys.stderr.isatty():
+        tell(f"{description}…")
+        yield lambda fraction: None
+        return
+    from rich.console import Console
+    from rich.progress import Progress, TimeElapsedColumn
+
+    columns = (*Progress.get_default_columns()[:-1], TimeElapsedColumn())
+    console = Console(stderr=True)
+    with Progress(*columns, console=console, transient=True, redirect_stdout=False) as bar:
+        task = bar.add_task(description, total=None)
+        yield lambda fraction: bar.update(task, total=1, completed=fraction)

@@ -1,0 +1,129 @@
+"""What changed between two revisions, by meaning rather than by line."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import asdict, dataclass
+from enum import StrEnum
+
+from kpc_tools.domain.category import Category
+from kpc_tools.domain.label_map import LabelMap, Resolution
+from kpc_tools.domain.settings import Settings
+from kpc_tools.domain.tree import Tree
+
+RowMoves = Mapping[tuple[str | None, str | None], int]
+"""Rows by their category in the base and in head; None where a side lacks the row."""
+
+
+class ChangeKind(StrEnum):
+    ADDED = "added"
+    REMOVED = "removed"
+    RENAMED = "renamed"
+    MOVED = "moved"
+    STATUS = "status"
+    ROLE = "role"
+    SUCCESSOR = "successor"
+    DESCRIBED = "described"
+    RELABELLED = "relabelled"
+    ROWS_ADDED = "rows-added"
+    ROWS_REMOVED = "rows-removed"
+    SETTING = "setting"
+
+
+@dataclass(frozen=True, slots=True)
+class Change:
+    kind: ChangeKind
+    category: str | None
+    rows: int = 0
+    before: str | None = None
+    after: str | None = None
+    involves: tuple[str, ...] = ()
+    """The other categories that it touches."""
+    field: str | None = None
+
+    def as_json(self) -> dict[str, object]:
+        return asdict(self)
+
+
+@dataclass(frozen=True, slots=True)
+class LabelChange:
+    """A category whose rows train as another label than before, or start or stop training."""
+
+    category: str
+    before: Resolution | None
+    after: Resolution | None
+
+    @property
+    def rows(self) -> int:
+        return max(side.rows for side in (self.before, self.after) if side)
+
+    def as_json(self) -> dict[str, object]:
+        return asdict(self)
+
+
+def find_changes(
+    base: Tree,
+    head: Tree,
+    base_rows: Mapping[str, int],
+    head_rows: Mapping[str, int],
+    moves: RowMoves,
+) -> list[Change]:
+    changes: list[Change] = []
+    for new in head:
+        rows = head_rows.get(new.id, 0)
+        if old := base.get(new.id):
+            changes += _field_changes(old, new, head, head_rows)
+        else:
+            changes.append(Change(ChangeKind.ADDED, new.id, rows, after=new.status))
+    changes += [
+        Change(ChangeKind.REMOVED, old.id, base_rows.get(old.id, 0), before=old.status)
+        for old in base
+        if old.id not in head
+    ]
+    return changes + list(_row_changes(moves))
+
+
+def _field_changes(
+    old: Category, new: Category, head: Tree, head_rows: Mapping[str, int]
+) -> Iterator[Change]:
+    rows = head_rows.get(new.id, 0)
+    if old.parent != new.parent:
+        below = sum(head_rows.get(child.id, 0) for child in head.descendants(new.id))
+        parents = tuple(parent for parent in (old.parent, new.parent) if parent)
+        yield Change(ChangeKind.MOVED, new.id, rows + below, old.parent, new.parent, parents)
+    for kind, before, after in (
+        (ChangeKind.RENAMED, old.name, new.name),
+        (ChangeKind.STATUS, old.status, new.status),
+        (ChangeKind.ROLE, old.role, new.role),
+        (ChangeKind.SUCCESSOR, ", ".join(old.replaced_by), ", ".join(new.replaced_by)),
+    ):
+        if before != after:
+            yield Change(kind, new.id, rows, before or None, after or None)
+    for field in ("description", "aliases", "ignore"):
+        if getattr(old, field) != getattr(new, field):
+            yield Change(ChangeKind.DESCRIBED, new.id, rows, field=field)
+
+
+def _row_changes(moves: RowMoves) -> Iterator[Change]:
+    for (before, after), rows in sorted(moves.items(), key=lambda move: (-move[1], str(move[0]))):
+        if before is None:
+            yield Change(ChangeKind.ROWS_ADDED, after, rows)
+        elif after is None:
+            yield Change(ChangeKind.ROWS_REMOVED, before, rows)
+        else:
+            yield Change(ChangeKind.RELABELLED, before, rows, before, after, (after,))
+
+
+def find_setting_changes(base: Settings, head: Settings) -> list[Change]:
+    old, new = base.model_dump(mode="json"), head.model_dump(mode="json")
+    return [
+        Change(ChangeKind.SETTING, None, before=str(old[key]), after=str(new[key]), field=key)
+        for key in new
+        if old[key] != new[key]
+    ]
+
+
+def find_label_changes(base: LabelMap, head: LabelMap) -> list[LabelChange]:
+    return [
+        LabelChange(key, base.categories.get(key), head.categories.get(key))
+        for key in {**head.categories, **base.categories}
+        if base.label_of.get(key) != head.label_of.get(key)
+    ]

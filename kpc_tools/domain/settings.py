@@ -1,0 +1,46 @@
+"""What `kpc.yaml` may say."""
+
+from typing import Annotated, Literal
+
+from pydantic import BaseModel, ConfigDict, Field
+
+from kpc_tools.domain.category import AnyCase, Filled
+from kpc_tools.domain.problem import Severity
+
+
+class Gates(BaseModel):
+    """Conditions under which `kpc check` fails although the linter passes."""
+
+    model_config = ConfigDict(frozen=True, extra="forbid")
+
+    overall_regression: bool = Field(False, description="Fail when the overall verdict is worse.")
+    branches: tuple[str, ...] = Field(
+        (), description="Fail when one of these categories, or anything under it, is worse."
+    )
+    min_coverage: float | None = Field(
+        None, ge=0, le=1, description="Fail when head accepts a smaller share of rows."
+    )
+
+
+class Settings(BaseModel):
+    """The settings of a taxonomy repository."""
+
+    model_config = ConfigDict(frozen=True, extra="forbid")
+
+    min_rows: int = Field(10, ge=1, description="Rows a category needs before it is trained on.")
+    target_accuracy: float = Field(
+        0.95, gt=0, lt=1, description="Accuracy that accepted predictions must reach."
+    )
+    min_delta: float = Field(
+        0.01, ge=0, le=1, description="Least change in F1 that can be better or worse."
+    )
+    model: Annotated[Literal["builtin", "tfidf-logistic"], AnyCase] = Field(
+        "builtin", description="The classifier to train."
+    )
+    rules: dict[str, Annotated[Severity, AnyCase]] = Field(
+        default_factory=dict, description="Lint rule to level: error, warning or off."
+    )
+    waive: dict[str, Filled] = Field(
+        default_factory=dict, description="Category id to the reason why history rules pass it."
+    )
+    gates: Gates = Gates()

@@ -1,0 +1,125 @@
+"""The category tree. It tolerates broken input, so that the linter can describe the damage."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from functools import cached_property
+
+from kpc_tools.domain.category import Category, Role
+
+PATH_SEPARATOR = " > "
+
+
+class Tree:
+    def __init__(self, entries: Iterable[Category]) -> None:
+        self.entries = tuple(entries)
+        """Every entry as written, repeated ids included."""
+        self._by_id: dict[str, Category] = {}
+        self._children: dict[str | None, list[Category]] = defaultdict(list)
+        for category in self.entries:
+            if self._by_id.setdefault(category.id, category) is category:
+                self._children[category.parent].append(category)
+
+    def __iter__(self) -> Iterator[Category]:
+        return iter(self._by_id.values())
+
+    def __len__(self) -> int:
+        return len(self._by_id)
+
+    def __contains__(self, category_id: object) -> bool:
+        return category_id in self._by_id
+
+    def __getitem__(self, category_id: str) -> Category:
+        return self._by_id[category_id]
+
+    def get(self, category_id: str | None) -> Category | None:
+        return None if category_id is None else self._by_id.get(category_id)
+
+    def children(self, parent_id: str | None) -> Sequence[Category]:
+        """The categories directly under a parent; None stands for the top level."""
+        return self._children.get(parent_id, ())
+
+    def undeleted_children(self, parent_id: str | None) -> list[Category]:
+        return [child for child in self.children(parent_id) if not child.is_deleted]
+
+    def families(self) -> Iterator[list[Category]]:
+        """Each group of undeleted siblings."""
+        return filter(None, map(self.undeleted_children, self._children))
+
+    def live_other(self, parent_id: str | None) -> Category | None:
+        """The active or archived `other` child of a parent."""
+        others = (child for child in self.children(parent_id) if child.role is Role.OTHER)
+        return next((other for other in others if other.is_live), None)
+
+    def lineage(self, category_id: str) -> list[str]:
+        """The id itself, then its ancestors upwards. It stops at a missing parent or a cycle."""
+        seen: dict[str, None] = {}
+        category = self.get(category_id)
+        while category and category.id not in seen:
+            seen[category.id] = None
+            category = self.get(category.parent)
+        return list(seen)
+
+    def common_ancestor(self, category_ids: Iterable[str]) -> str | None:
+        """The deepest category that is, or stands above, each of these."""
+        first, *rest = (self.lineage(category_id) for category_id in category_ids)
+        return next((node for node in first if all(node in line for line in rest)), None)
+
+    def walk(self, top_id: str | None = None) -> Iterator[tuple[Category, int]]:
+        """Everything under `top_id` with its depth from 0, parents first, in file order."""
+        pending = [(child, 0) for child in reversed(self.children(top_id))]
+        while pending:
+            category, depth = pending.pop()
+            if category.id != top_id:
+                yield category, depth
+                pending += [(child, depth + 1) for child in reversed(self.children(category.id))]
+
+    def descendants(self, category_id: str) -> list[Category]:
+        return [category for category, _ in self.walk(category_id)]
+
+    def name(self, category_id: str) -> str:
+        """The name, or the id of a category that the tree lacks."""
+        category = self.get(category_id)
+        return category.name if category else category_id
+
+    def path(self, category_id: str) -> str:
+        names = [self[node].name for node in reversed(self.lineage(category_id))]
+        return PATH_SEPARATOR.join(names) or category_id
+
+    def successors(self, category_id: str) -> list[str]:
+        """Where `replaced_by` finally leads; the id itself if it names no successor."""
+        ends: list[str] = []
+        seen: set[str] = set()
+        pending = [category_id]
+        while pending:
+            current = pending.pop()
+            if current in seen:
+                continue
+            seen.add(current)
+            category = self.get(current)
+            if category and category.is_retired and category.replaced_by:
+                pending += reversed(category.replaced_by)
+            else:
+                ends.append(current)
+        return ends
+
+    def exact_successor(self, category_id: str) -> str | None:
+        """The one undeleted category that takes all of a retired category's rows, if any."""
+        ends = self.successors(category_id)
+        successor = self.get(ends[0]) if len(ends) == 1 and ends[0] != category_id else None
+        return successor.id if successor and not successor.is_deleted else None
+
+    @cached_property
+    def cycles(self) -> list[list[str]]:
+        """Each loop of parents once, starting at its smallest id."""
+        found = []
+        visited: set[str] = set()
+        for start in self:
+            trail: list[str] = []
+            category: Category | None = start
+            while category and category.id not in visited:
+                visited.add(category.id)
+                trail.append(category.id)
+                category = self.get(category.parent)
+            if category and category.id in trail:
+                found.append(self.lineage(min(trail[trail.index(category.id) :])))
+        return found

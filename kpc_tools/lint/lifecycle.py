@@ -1,0 +1,91 @@
+"""Rules about statuses and successors."""
+
+from collections.abc import Iterator
+
+from kpc_tools.domain.category import Category, Role, Status
+from kpc_tools.domain.problem import Problem, Severity
+from kpc_tools.domain.tree import Tree
+from kpc_tools.domain.wording import shell_word
+from kpc_tools.lint.registry import Subject, rule
+
+
+@rule("missing-other", Severity.ERROR)
+def missing_other(subject: Subject) -> Iterator[Problem]:
+    """A planned category has no active `other` sibling to train its rows under."""
+    stranded = subject.label_map.stranded if subject.label_map else frozenset()
+    for siblings in subject.tree.families() if subject.is_complete else ():
+        planned = [sibling for sibling in siblings if sibling.is_planned]
+        if not planned or subject.tree.live_other(siblings[0].parent):
+            continue
+        has_rival = any(sibling.is_live and sibling.role is Role.REGULAR for sibling in siblings)
+        for category in planned:
+            if has_rival or category.id in stranded:
+                yield Problem(
+                    f"'{category.id}' is planned but has no active 'other' sibling for its rows",
+                    at=category.location.of("status"),
+                    category=category.id,
+                    hint="add or activate that sibling: kpc lint --fix",
+                )
+
+
+@rule("bad-successor", Severity.ERROR)
+def bad_successor(subject: Subject) -> Iterator[Problem]:
+    """`replaced_by` leads nowhere, or stands on a category that is not retired."""
+    for category in subject.tree:
+        if category.replaced_by and (fault := _successor_fault(subject, category)):
+            yield Problem(fault[0], category.location.of("replaced_by"), fault[1], category.id)
+
+
+def _successor_fault(subject: Subject, category: Category) -> tuple[str, str] | None:
+    tree, repoint = subject.tree, "name the categories that take its rows today"
+    if not category.is_retired:
+        hint = f"remove 'replaced_by', or retire it: kpc archive {shell_word(category.id)}"
+        return f"'{category.id}' is {category.status} but has 'replaced_by'", hint
+    for successor in category.replaced_by:
+        if successor not in tree and subject.is_complete:
+            return f"'{category.id}' is replaced by '{successor}', which does not exist", repoint
+    if _leads_back(tree, category):
+        return f"following 'replaced_by' from '{category.id}' leads back to it", repoint
+    for end in map(tree.get, tree.successors(category.id)):
+        if end and end.is_deleted:
+            return f"the successors of '{category.id}' end at the deleted '{end.id}'", repoint
+    return None
+
+
+def _leads_back(tree: Tree, start: Category) -> bool:
+    seen: set[str] = set()
+    pending = list(start.replaced_by)
+    while pending:
+        category = tree.get(pending.pop())
+        if category and category.is_retired and category.id not in seen:
+            seen.add(category.id)
+            pending += category.replaced_by
+    return start.id in seen
+
+
+@rule("archived-parent", Severity.WARNING)
+def archived_parent(subject: Subject) -> Iterator[Problem]:
+    """An active or planned category stands under an archived one."""
+    for child in subject.tree:
+        parent = subject.tree.get(child.parent)
+        if parent and parent.status is Status.ARCHIVED and not child.is_retired:
+            yield Problem(
+                f"'{child.id}' is {child.status} but its parent '{parent.id}' is archived",
+                at=child.location.of("parent"),
+                category=child.id,
+                hint=f"give it a new home: kpc move {shell_word(child.id)} --to PARENT",
+            )
+
+
+@rule("active-under-planned", Severity.WARNING)
+def active_under_planned(subject: Subject) -> Iterator[Problem]:
+    """An active category stands under a planned one."""
+    for child in subject.tree:
+        parent = subject.tree.get(child.parent)
+        if parent and parent.is_planned and child.status is Status.ACTIVE:
+            yield Problem(
+                f"'{child.id}' is active but its parent '{parent.id}' is only planned",
+                at=child.location.of("parent"),
+                category=child.id,
+                hint=f"activate the parent: kpc activate {shell_word(parent.id)}",
+            )

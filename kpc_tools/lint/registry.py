@@ -1,0 +1,63 @@
+"""What a rule is, and what it gets to see."""
+
+import inspect
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+
+from kpc_tools.domain.label_map import LabelMap
+from kpc_tools.domain.problem import Problem, Severity
+from kpc_tools.domain.tree import Tree
+from kpc_tools.storage.snapshot import Snapshot
+
+
+@dataclass(frozen=True)
+class Subject:
+    """The state being linted, and the base that history rules compare it with."""
+
+    head: Snapshot
+    base: Snapshot | None = None
+
+    @property
+    def tree(self) -> Tree:
+        return self.head.tree
+
+    @property
+    def is_complete(self) -> bool:
+        """Whether every entry could be read. If not, a missing id is no news."""
+        return self.head.tree_files.is_complete
+
+    @property
+    def label_map(self) -> LabelMap | None:
+        return None if self.head.obstacle else self.head.label_map
+
+
+Check = Callable[[Subject], Iterable[Problem]]
+
+
+@dataclass(frozen=True)
+class Rule:
+    name: str
+    severity: Severity
+    check: Check
+    reads_base: bool = False
+    is_fixed: bool = False
+    """Nothing can be computed while it fires, so it cannot be lowered or ignored."""
+
+    @property
+    def explanation(self) -> str:
+        return inspect.getdoc(self.check) or ""
+
+
+RULES: dict[str, Rule] = {}
+
+
+def rule(
+    name: str, severity: Severity, *, reads_base: bool = False, is_fixed: bool = False
+) -> Callable[[Check], Check]:
+    """Registers a check. Its docstring is the rule's reference entry."""
+
+    def register(check: Check) -> Check:
+        RULES[name] = Rule(name, severity, check, reads_base, is_fixed)
+        return check
+
+    return register

@@ -1,0 +1,1 @@
+"""Reading a repository from the working tree, the index or a revision."""

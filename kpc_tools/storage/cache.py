@@ -1,0 +1,98 @@
+"""Results kept under `.kpc/cache`. A lost or damaged entry costs time and nothing else."""
+
+import hashlib
+import json
+import os
+import zlib
+from collections.abc import Callable
+from contextlib import suppress
+from functools import cache
+from pathlib import Path
+from typing import Any, TypeVar
+
+from kpc_tools.domain.errors import KpcError
+from kpc_tools.domain.limits import MEGABYTE
+from kpc_tools.storage.files import remove, state_folder, write_whole, written_aside
+from kpc_tools.storage.layout import STATE_FOLDER
+
+CACHE_BYTES = 2048 * MEGABYTE
+T = TypeVar("T")
+
+
+def cache_key(kind: str, *inputs: object) -> str:
+    digest = hashlib.sha256(json.dumps(inputs, sort_keys=True).encode()).hexdigest()
+    return f"{kind}-{digest[:32]}"
+
+
+@cache
+def code_version(*packages: str) -> str:
+    """A digest of those packages' source, so that no result outlives the code that made it."""
+    top = Path(__file__).parents[1]
+    sources = (file for package in packages for file in sorted((top / package).glob("*.py")))
+    return hashlib.sha256(b"".join(file.read_bytes() for file in sources)).hexdigest()
+
+
+def _checksum(content: bytes) -> bytes:
+    return zlib.crc32(content).to_bytes(4)
+
+
+class Cache:
+    """Disk errors are swallowed: a read-only checkout or a full disk must not stop a check."""
+
+    def __init__(self, root: Path) -> None:
+        self._root = root
+        self._folder = root / STATE_FOLDER / "cache"
+        self._in_memory: dict[object, Any] = {}
+
+    def remember(self, key: object, compute: Callable[[], T]) -> T:
+        """Computes once per process, so that snapshots share the files they have in common."""
+        if key not in self._in_memory:
+            self._in_memory[key] = compute()
+        remembered: T = self._in_memory[key]
+        return remembered
+
+    def get(self, key: str) -> bytes | None:
+        try:
+            stored = (self._folder / key).read_bytes()
+        except OSError:
+            return None
+        self._mark_used(key)
+        checksum, content = stored[:4], stored[4:]
+        return content if content and checksum == _checksum(content) else None
+
+    def put(self, key: str, content: bytes) -> None:
+        with suppress(OSError):
+            state_folder(self._root)
+            write_whole(self._folder / key, _checksum(content) + content)
+            self._evict()
+
+    def get_folder(self, key: str, load: Callable[[Path], T]) -> T | None:
+        """`load` raises KpcError for a damaged folder, which is then dropped."""
+        folder = self._folder / key
+        if not folder.is_dir():
+            return None
+        self._mark_used(key)
+        try:
+            return load(folder)
+        except (KpcError, OSError):
+            remove(folder)
+            return None
+
+    def put_folder(self, key: str, save: Callable[[Path], None]) -> None:
+        with suppress(OSError, KpcError):
+            state_folder(self._root)
+            with written_aside(self._folder / key) as draft:
+                draft.mkdir()
+                save(draft)
+            self._evict()
+
+    def _mark_used(self, key: str) -> None:
+        with suppress(OSError):
+            os.utime(self._folder / key)
+
+    def _evict(self) -> None:
+        total = 0
+        for entry in sorted(self._folder.iterdir(), key=lambda entry: -entry.stat().st_mtime):
+            total += sum(file.stat().st_size for file in (entry, *entry.glob("*")))
+            if total > CACHE_BYTES:
+                remove(entry)

@@ -1,0 +1,41 @@
+"""Writing a file so that a reader sees all of it or none."""
+
+import os
+import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from kpc_tools.storage.layout import STATE_FOLDER
+
+
+@contextmanager
+def written_aside(target: Path) -> Iterator[Path]:
+    """A hidden path to fill, as a file or a folder, that becomes `target` if all goes well."""
+    target.parent.mkdir(parents=True, exist_ok=True)
+    draft = target.with_name(f".{os.urandom(6).hex()}.{target.name}")
+    try:
+        yield draft
+        draft.replace(target)
+    finally:
+        remove(draft)
+
+
+def write_whole(target: Path, content: bytes) -> None:
+    with written_aside(target) as draft:
+        draft.write_bytes(content)
+
+
+def remove(path: Path) -> None:
+    if path.is_dir():
+        shutil.rmtree(path, ignore_errors=True)
+    else:
+        path.unlink(missing_ok=True)
+
+
+def state_folder(root: Path) -> Path:
+    """`.kpc/`, created so that git ignores it."""
+    ignore = root / STATE_FOLDER / ".gitignore"
+    if not ignore.exists():
+        write_whole(ignore, b"*\n")
+    return ignore.parent

@@ -1,0 +1,68 @@
+"""A taxonomy repository on disk, and the states of it that can be read."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+from kpc_tools.domain.errors import KpcError
+from kpc_tools.storage import layout
+from kpc_tools.storage.base_commit import find_base_commit
+from kpc_tools.storage.cache import Cache
+from kpc_tools.storage.git import Git
+from kpc_tools.storage.snapshot import Snapshot
+from kpc_tools.storage.sources import GitSource, WorkingTree
+
+
+@dataclass(frozen=True)
+class Base:
+    """What head is compared with. On a first run there is no snapshot, and `note` says why."""
+
+    snapshot: Snapshot | None
+    note: str
+    commit: str | None = None
+
+
+class Repository:
+    def __init__(self, root: Path) -> None:
+        self.root = root
+        self.git = Git(root)
+        self.cache = Cache(root)
+
+    @classmethod
+    def find(cls, start: Path) -> "Repository":
+        start = start.resolve()
+        for folder in (start, *start.parents):
+            if (folder / layout.TAXONOMY_FOLDER).is_dir():
+                return cls(folder)
+        raise KpcError(
+            f"neither this folder nor one above it holds {layout.TAXONOMY_FOLDER}/",
+            hint="run kpc init to start a repository here, or name one with kpc -C DIR",
+            path=start,
+        )
+
+    def head(self) -> Snapshot:
+        """The working tree as it is now."""
+        return Snapshot(WorkingTree(self.root, self.cache), self.cache)
+
+    def staged(self) -> Snapshot:
+        """What a commit would hold."""
+        return Snapshot(GitSource(self.git, None), self.cache)
+
+    def revision(self, commit: str) -> Snapshot:
+        return Snapshot(GitSource(self.git, commit), self.cache)
+
+    def base(self, against: str | None = None) -> Base:
+        if not self.git.is_repository():
+            if against:
+                message = f"there is no git repository in which to find '{against}'"
+                raise KpcError(message, hint="leave out --against, or run git init", path=self.root)
+            return Base(None, "there is no git repository")
+        found = find_base_commit(self.git, against)
+        if found is None:
+            return Base(None, "there is no commit yet")
+        name = f"{found.ref} ({found.commit[:8]})"
+        snapshot = self.revision(found.commit)
+        if snapshot.tree_files.syntax_problems or not snapshot.tree_files.is_complete:
+            return Base(None, f"the taxonomy of {name} is unreadable", found.commit)
+        if not snapshot.tree:
+            return Base(None, f"{name} has no taxonomy", found.commit)
+        return Base(snapshot, name, found.commit)

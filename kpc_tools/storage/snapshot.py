@@ -1,0 +1,112 @@
+"""One state of a repository: its tree, settings and rows, each read when first needed."""
+
+from collections.abc import Mapping
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+from kpc_tools.domain.label_map import LabelMap, resolve
+from kpc_tools.domain.problem import Problem
+from kpc_tools.domain.row_summary import RowSummary
+from kpc_tools.domain.settings import Settings
+from kpc_tools.domain.soundness import unsound_places
+from kpc_tools.domain.tree import Tree
+from kpc_tools.storage import layout
+from kpc_tools.storage.cache import Cache, cache_key, code_version
+from kpc_tools.storage.settings_file import SettingsFile, read_settings
+from kpc_tools.storage.sources import Overlay, Source
+from kpc_tools.storage.tree_files import TreeFiles, read_tree
+
+if TYPE_CHECKING:
+    import polars as pl
+
+    from kpc_tools.storage.golden import GoldenFile
+
+
+class Snapshot:
+    """`tree`, `settings` and `rows` hold what could be read; `label_map` needs a sound tree."""
+
+    def __init__(self, source: Source, cache: Cache) -> None:
+        self.source = source
+        self.cache = cache
+
+    def with_files(self, files: Mapping[str, bytes | None]) -> "Snapshot":
+        """What this state would be with those files written, or removed where None."""
+        return Snapshot(Overlay(self.source, files), self.cache)
+
+    @cached_property
+    def tree_files(self) -> TreeFiles:
+        return read_tree(self.source, self.cache)
+
+    @cached_property
+    def settings_file(self) -> SettingsFile:
+        return read_settings(self.source)
+
+    @property
+    def tree(self) -> Tree:
+        return self.tree_files.tree
+
+    @property
+    def settings(self) -> Settings:
+        return self.settings_file.settings
+
+    @property
+    def syntax_problems(self) -> list[Problem]:
+        return self.settings_file.syntax_problems + self.tree_files.syntax_problems
+
+    @property
+    def field_problems(self) -> list[Problem]:
+        return self.settings_file.field_problems + self.tree_files.field_problems
+
+    @cached_property
+    def obstacle(self) -> Problem | None:
+        """The first reason why the tree or the settings cannot be interpreted."""
+        unreadable = self.syntax_problems + self.field_problems
+        return unreadable[0] if unreadable else next(unsound_places(self.tree), None)
+
+    def require_readable(self) -> "Snapshot":
+        if unreadable := self.syntax_problems + self.field_problems:
+            raise unreadable[0].as_error()
+        return self
+
+    @cached_property
+    def label_map(self) -> LabelMap:
+        if self.obstacle:
+            raise self.obstacle.as_error()
+        summary = self.summary
+        return resolve(self.tree, summary.counts, self.settings.min_rows, summary.model_counts)
+
+    @cached_property
+    def golden_ids(self) -> dict[str, str]:
+        """The content id of each file of the golden set."""
+        paths = filter(layout.is_golden_file, self.source.paths)
+        return {path: self.source.content_id(path) for path in paths}
+
+    def golden_files(self, paths: list[str] | None = None) -> list["GoldenFile"]:
+        # Importing polars takes longer than a whole lint whose summary is cached.
+        from kpc_tools.storage.golden import read_golden_files
+
+        wanted = list(self.golden_ids) if paths is None else paths
+        return read_golden_files(self.source, self.cache, wanted)
+
+    @cached_property
+    def rows(self) -> "pl.DataFrame":
+        """Columns: id, text, category, by_model, path, line."""
+        from kpc_tools.storage.golden import join_rows
+
+        return join_rows(self.golden_files())
+
+    @cached_property
+    def summary(self) -> RowSummary:
+        if not self.golden_ids:
+            return RowSummary()
+        key = cache_key("summary", code_version("storage", "domain"), self.golden_ids)
+        return self.cache.remember(key, lambda: self._stored_summary(key))
+
+    def _stored_summary(self, key: str) -> RowSummary:
+        if stored := self.cache.get(key):
+            return RowSummary.model_validate_json(stored)
+        from kpc_tools.storage.summarise import summarise
+
+        summary = summarise(self.golden_files())
+        self.cache.put(key, summary.model_dump_json().encode())
+        return summary

@@ -1,0 +1,210 @@
+"""Places that a repository's files can be read from, behind one interface."""
+
+import hashlib
+import json
+import os
+import time
+from abc import ABC, abstractmethod
+from collections.abc import Mapping
+from functools import cached_property
+from pathlib import Path
+
+from kpc_tools.domain import limits
+from kpc_tools.domain.errors import KpcError
+from kpc_tools.storage import layout
+from kpc_tools.storage.cache import Cache
+from kpc_tools.storage.git import Git
+
+_LFS_POINTER = b"version https://git-lfs.github.com/spec/"
+
+
+def blob_id(content: bytes) -> str:
+    """The id that git gives this content, so that all sources share cached results."""
+    digest = hashlib.sha1(b"blob %d\0" % len(content), usedforsecurity=False)
+    digest.update(content)
+    return digest.hexdigest()
+
+
+def _link_error(path: str) -> KpcError:
+    return KpcError(
+        "this is a symbolic link or a submodule, so git does not hold its content",
+        hint="put the real files here; Git LFS can hold large ones",
+        path=path,
+    )
+
+
+class Source(ABC):
+    """The settings, tree and golden-set files of one state of a repository."""
+
+    @property
+    @abstractmethod
+    def paths(self) -> list[str]:
+        """Sorted, and relative to the repository's root."""
+
+    @abstractmethod
+    def content_id(self, path: str) -> str: ...
+
+    @abstractmethod
+    def size(self, path: str) -> int: ...
+
+    @abstractmethod
+    def _content(self, path: str) -> bytes: ...
+
+    def read(self, path: str) -> bytes:
+        is_rows = layout.is_golden_file(path)
+        limit = limits.GOLDEN_FILE_BYTES if is_rows else limits.YAML_BYTES
+        if self.size(path) > limit:
+            raise KpcError(
+                f"the file is larger than the limit of {limit // limits.MEGABYTE:,} MB",
+                hint="split it into several files",
+                path=path,
+            )
+        content = self._content(path)
+        if content.startswith(_LFS_POINTER):
+            raise MissingContentError(
+                "this is a Git LFS pointer whose content is missing",
+                hint="install Git LFS, then run: git lfs fetch --all && git lfs checkout",
+                path=path,
+            )
+        return content
+
+
+class MissingContentError(KpcError):
+    """A file is fine but out of reach, so nothing may be concluded from its absence."""
+
+
+class WorkingTree(Source):
+    _STAMPS_KEY = "file-stamps"
+
+    def __init__(self, root: Path, cache: Cache) -> None:
+        self.root = root
+        self._cache = cache
+
+    @property
+    def paths(self) -> list[str]:
+        return list(self._stamps)
+
+    def content_id(self, path: str) -> str:
+        return self._content_ids[path]
+
+    def size(self, path: str) -> int:
+        return self._stamps[path][0]
+
+    def _content(self, path: str) -> bytes:
+        content = (self.root / path).read_bytes()
+        if self._stamp(path) != self._stamps[path]:
+            raise MissingContentError(
+                "the file changed while kpc was running", hint="run the command again", path=path
+            )
+        return content
+
+    def _stamp(self, path: str) -> list[int]:
+        status = (self.root / path).stat()
+        return [status.st_size, status.st_ino, status.st_mtime_ns, status.st_ctime_ns]
+
+    @cached_property
+    def _stamps(self) -> dict[str, list[int]]:
+        stamps = {}
+        for top in (self.root / name for name in layout.WATCHED):
+            for file in (top, *top.rglob("*")):
+                path = file.relative_to(self.root).as_posix()
+                if file.is_symlink() and (layout.is_read(path) or file.is_dir()):
+                    raise _link_error(path)
+                if layout.is_read(path) and file.is_file():
+                    stamps[path] = self._stamp(path)
+        return dict(sorted(stamps.items()))
+
+    @cached_property
+    def _content_ids(self) -> dict[str, str]:
+        """Hashes only the files whose stamp has changed since an earlier run."""
+        known = json.loads(self._cache.get(self._STAMPS_KEY) or "{}")
+        now = time.time_ns()
+        ids, settled = {}, {}
+        for path, stamp in self._stamps.items():
+            old_stamp, old_id = known.get(path, (None, ""))
+            ids[path] = old_id if old_stamp == stamp else self._hash(path)
+            # A second write within one tick of the file system's clock would keep the stamp.
+            changed = max(stamp[2:])
+            if now - changed > (50_000_000 if changed % 10**9 else 2 * 10**9):
+                settled[path] = [stamp, ids[path]]
+        if settled != known:
+            self._cache.put(self._STAMPS_KEY, json.dumps(settled).encode())
+        return ids
+
+    def _hash(self, path: str) -> str:
+        if self.size(path) > limits.GOLDEN_FILE_BYTES:
+            return "too-large"
+        with (self.root / path).open("rb") as file:
+            start = hashlib.sha1(b"blob %d\0" % self.size(path), usedforsecurity=False)
+            return hashlib.file_digest(file, lambda: start).hexdigest()
+
+
+class GitSource(Source):
+    """A commit, or the index if `commit` is None. Only blobs are read; nothing is checked out."""
+
+    def __init__(self, git: Git, commit: str | None) -> None:
+        self._git = git
+        self._commit = commit
+
+    @property
+    def paths(self) -> list[str]:
+        return list(self._blobs)
+
+    def content_id(self, path: str) -> str:
+        return self._blobs[path]
+
+    def size(self, path: str) -> int:
+        return int(self._git.output("cat-file", "-s", self._blobs[path]))
+
+    def _content(self, path: str) -> bytes:
+        try:
+            content = self._git.output("cat-file", "blob", self._blobs[path])
+        except KpcError as error:
+            raise MissingContentError(error.message, hint=error.hint, path=path) from error
+        if content.startswith(_LFS_POINTER):
+            smudged = self._git.run("cat-file", "--filters", f"{self._commit or ''}:./{path}")
+            return content if smudged.returncode else smudged.stdout
+        return content
+
+    @cached_property
+    def _blobs(self) -> dict[str, str]:
+        listing = ("ls-tree", "-rz", self._commit) if self._commit else ("ls-files", "-sz")
+        blobs = {}
+        for entry in self._git.output(*listing, "--", *layout.WATCHED).split(b"\0")[:-1]:
+            details, _, path = os.fsdecode(entry).partition("\t")
+            mode, second, third = details.split()
+            if not mode.startswith("100") and (layout.is_read(path) or path in layout.WATCHED):
+                raise _link_error(path)
+            if not layout.is_read(path):
+                continue
+            if not self._commit and third != "0":
+                raise KpcError(
+                    "the file has an unresolved merge conflict",
+                    hint="resolve it, then git add the file",
+                    path=path,
+                )
+            blobs[path] = third if self._commit else second
+        return dict(sorted(blobs.items()))
+
+
+class Overlay(Source):
+    """Another source with some files replaced in memory; None removes a file."""
+
+    def __init__(self, under: Source, files: Mapping[str, bytes | None]) -> None:
+        self._under = under
+        self._files = {path: content for path, content in files.items() if content is not None}
+        self._paths = sorted({*under.paths} - files.keys() | self._files.keys())
+        self._ids = {path: blob_id(content) for path, content in self._files.items()}
+
+    @property
+    def paths(self) -> list[str]:
+        return self._paths
+
+    def content_id(self, path: str) -> str:
+        return self._ids.get(path) or self._under.content_id(path)
+
+    def size(self, path: str) -> int:
+        return len(self._files[path]) if path in self._files else self._under.size(path)
+
+    def _content(self, path: str) -> bytes:
+        return self._files[path] if path in self._files else self._under.read(path)
