@@ -1,32 +1,21 @@
 """Running the rules, and applying levels, ignores and waivers to what they find."""
 
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass, field
 
-from kpc_tools.domain.problem import Finding, Problem, Severity
-from kpc_tools.lint import history, lifecycle, naming, rows, structure  # noqa: F401 (they register)
-from kpc_tools.lint.registry import RULES, Rule, Subject, rule
+from kpc_tools.domain.problem import Finding, Severity
+from kpc_tools.lint import (  # noqa: F401 (importing them registers their rules)
+    history,
+    lifecycle,
+    naming,
+    row_faults,
+    rows,
+    structure,
+)
+from kpc_tools.lint.ignores import is_ignored
+from kpc_tools.lint.registry import RULES as RULES
+from kpc_tools.lint.registry import Rule, Subject
 from kpc_tools.storage.snapshot import Snapshot
-
-
-@rule("unused-ignore", Severity.WARNING)
-def unused_ignore(subject: Subject) -> Iterator[Problem]:
-    """An `ignore` silences nothing."""
-    if subject.head.obstacle:
-        return  # Some rules could not run, so their silence proves nothing.
-    ignoring = [category for category in subject.tree if category.ignore]
-    names = {name for category in ignoring for name in category.ignore if name in RULES}
-    for name in sorted(names - {"unused-ignore"}):
-        fired = {problem.category for problem in RULES[name].check(subject)}
-        for category in ignoring:
-            if name in category.ignore and category.id not in fired:
-                yield Problem(
-                    f"'{category.id}' ignores '{name}', which finds nothing there",
-                    at=category.location.of("ignore"),
-                    category=category.id,
-                    hint="remove it from 'ignore'",
-                    subject=name,
-                )
 
 
 @dataclass(frozen=True)
@@ -61,33 +50,25 @@ def lint(
     list_all: bool = False,
     skip_history: bool = False,
 ) -> LintResult:
-    subject = Subject(head, None if skip_history else base)
-    findings, waived = [], []
-    for finding in _run(subject, RULES.values()):
-        reason = head.settings.waive.get(finding.problem.category or "")
-        if reason and RULES[finding.rule].reads_base:
-            waived.append((finding, reason))
-        else:
-            findings.append(finding)
+    found = _run(Subject(head, None if skip_history else base), RULES.values())
+    waived = [(finding, reason) for finding in found if (reason := _waiver(finding, head))]
+    findings = [finding for finding in found if not _waiver(finding, head)]
     if not base or list_all:
         return LintResult(findings, waived=waived)
-    warnings = [finding for finding in findings if finding.severity is Severity.WARNING]
-    in_base = _run(Subject(base), [RULES[name] for name in {found.rule for found in warnings}])
-    new = {id(finding) for finding in not_among(warnings, in_base)}
-    known = [finding for finding in warnings if id(finding) not in new]
-    listed = [found for found in findings if found.severity is Severity.ERROR or id(found) in new]
-    return LintResult(listed, known, waived)
+    whole = LintResult(findings)
+    warned = {finding.rule for finding in whole.warnings}
+    # As its own base, the base shows what a lint finds there once nothing has changed.
+    in_base = _run(Subject(base, base), [RULES[name] for name in warned])
+    new = not_among(whole.warnings, in_base)
+    new_ids = set(map(id, new))
+    known = [finding for finding in whole.warnings if id(finding) not in new_ids]
+    return LintResult(whole.errors + new, known, waived)
 
 
 def find_errors(head: Snapshot, base: Snapshot | None = None) -> list[Finding]:
     """Only the errors, which is quicker than a whole lint."""
-    subject = Subject(head, base)
-    rules = [entry for entry in RULES.values() if _level(entry, head) is Severity.ERROR]
-    return [
-        finding
-        for finding in _run(subject, rules)
-        if not (RULES[finding.rule].reads_base and finding.problem.category in head.settings.waive)
-    ]
+    rules = [entry for entry in RULES.values() if entry.level_in(head) is Severity.ERROR]
+    return [found for found in _run(Subject(head, base), rules) if not _waiver(found, head)]
 
 
 def require_no_errors(head: Snapshot, rules: Collection[str] | None = None) -> None:
@@ -105,25 +86,22 @@ def not_among(findings: Iterable[Finding], earlier: Iterable[Finding]) -> list[F
     return [found for found in findings if found.problem.rows > rows_before.get(found.identity, -1)]
 
 
-def _level(entry: Rule, snapshot: Snapshot) -> Severity:
-    chosen = snapshot.settings.rules.get(entry.name, entry.severity)
-    return Severity.ERROR if entry.is_fixed else chosen
+def _waiver(finding: Finding, head: Snapshot) -> str | None:
+    can_be_waived = RULES[finding.rule].reads_base
+    return head.settings.waive.get(finding.problem.category or "") if can_be_waived else None
 
 
 def _run(subject: Subject, rules: Iterable[Rule]) -> list[Finding]:
-    findings = []
-    for entry in rules:
-        level = _level(entry, subject.head)
-        for problem in () if level is Severity.OFF else entry.check(subject):
-            category = subject.tree.get(problem.category)
-            if entry.is_fixed or not category or entry.name not in category.ignore:
-                findings.append(Finding(entry.name, level, problem))
-    return sorted(
-        findings,
-        key=lambda found: (
-            found.severity,
-            found.problem.at.path,
-            found.problem.at.line,
-            found.rule,
-        ),
-    )
+    findings = [
+        Finding(entry.name, level, problem)
+        for entry in rules
+        if (level := entry.level_in(subject.head)) is not Severity.OFF
+        for problem in entry.check(subject)
+        if not is_ignored(entry, problem, subject.tree)
+    ]
+    return sorted(findings, key=_reading_order)
+
+
+def _reading_order(finding: Finding) -> tuple[bool, str, int, str]:
+    at = finding.problem.at
+    return finding.severity is not Severity.ERROR, at.path, at.line, finding.rule

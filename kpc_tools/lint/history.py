@@ -10,14 +10,32 @@ from kpc_tools.lint.registry import Subject, rule
 
 
 def _in_both(subject: Subject) -> Iterator[tuple[Category, Category]]:
-    for old in subject.base.tree if subject.base else ():
-        if new := subject.tree.get(old.id):
+    if not subject.base:
+        return
+    # A mistyped status reads as the default, which says nothing about the category's history.
+    problems = subject.head.field_problems + subject.base.field_problems
+    mistyped = {problem.category for problem in problems if problem.subject == "status"}
+    for old in subject.base.tree:
+        if old.id not in mistyped and (new := subject.tree.get(old.id)):
             yield old, new
 
 
 @rule("archive-before-delete", Severity.ERROR, reads_base=True)
 def archive_before_delete(subject: Subject) -> Iterator[Problem]:
-    """A category that is active in the base is deleted now."""
+    """A category that is active in the base is deleted now.
+
+    Models in use still predict it. Archiving it in one change and deleting it in a later one gives
+    whoever reads those predictions time to follow.
+
+    In the base:
+        - {id: uht, name: UHT milk}
+
+    Before:
+        - {id: uht, name: UHT milk, status: deleted}
+
+    After:
+        - {id: uht, name: UHT milk, status: archived}
+    """
     for old, new in _in_both(subject):
         if old.status is Status.ACTIVE and new.is_deleted:
             yield Problem(
@@ -30,7 +48,23 @@ def archive_before_delete(subject: Subject) -> Iterator[Problem]:
 
 @rule("removed-category", Severity.ERROR, reads_base=True)
 def removed_category(subject: Subject) -> Iterator[Problem]:
-    """A category of the base is gone from the files."""
+    """A category of the base is gone from the files.
+
+    Its id lives on in old predictions. The entry stays as a tombstone, so that the id keeps its
+    meaning and is never given to something else. The finding names the line that it had in the
+    base.
+
+    In the base:
+        - {id: milk, name: Milk}
+        - {id: uht, name: UHT milk, status: archived}
+
+    Before:
+        - {id: milk, name: Milk}
+
+    After:
+        - {id: milk, name: Milk}
+        - {id: uht, name: UHT milk, status: deleted}
+    """
     for old in subject.base.tree if subject.base and subject.is_complete else ():
         if old.id not in subject.tree:
             retire = f", then retire it: kpc archive {shell_word(old.id)}"
@@ -44,7 +78,20 @@ def removed_category(subject: Subject) -> Iterator[Problem]:
 
 @rule("revived-category", Severity.ERROR, reads_base=True)
 def revived_category(subject: Subject) -> Iterator[Problem]:
-    """A category that is deleted in the base has another status now."""
+    """A category that is deleted in the base has another status now.
+
+    Whoever reads the predictions has been told that the id is gone for good.
+
+    In the base:
+        - {id: uht, name: UHT milk, status: deleted}
+
+    Before:
+        - {id: uht, name: UHT milk}
+
+    After:
+        - {id: uht, name: UHT milk, status: deleted}
+        - {id: long-life-milk, name: UHT milk}
+    """
     for old, new in _in_both(subject):
         if old.is_deleted and not new.is_deleted:
             yield Problem(
@@ -57,7 +104,32 @@ def revived_category(subject: Subject) -> Iterator[Problem]:
 
 @rule("rows-lost", Severity.ERROR, reads_base=True)
 def rows_lost(subject: Subject) -> Iterator[Problem]:
-    """Rows that the base trained on are now set aside as `has-descendants`."""
+    """Rows that the base trained on are now set aside, because a category under theirs is trained.
+
+    One active child is enough to take all of the parent's own rows out of training. While the
+    children are planned, the parent stays the label and nothing is lost.
+
+    In the base:
+        - {id: tea, name: Tea}
+        # goldenset/rows.csv
+        id,text,category
+        1,Assam 100g,tea
+        2,Sencha 50g,tea
+        # kpc.yaml
+        min_rows: 1
+
+    Before:
+        - {id: tea, name: Tea}
+        - {id: green, name: Green tea, parent: tea}
+        # goldenset/rows.csv
+        id,text,category
+        1,Assam 100g,tea
+        2,Sencha 50g,green
+
+    After:
+        - {id: tea, name: Tea}
+        - {id: green, name: Green tea, parent: tea, status: planned}
+    """
     base, label_map = subject.base, subject.label_map
     if not base or not label_map:
         return

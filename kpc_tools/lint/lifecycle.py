@@ -9,9 +9,25 @@ from kpc_tools.domain.wording import shell_word
 from kpc_tools.lint.registry import Subject, rule
 
 
-@rule("missing-other", Severity.ERROR)
+@rule("missing-other", Severity.ERROR, has_fix=True)
 def missing_other(subject: Subject) -> Iterator[Problem]:
-    """A planned category has no active `other` sibling to train its rows under."""
+    """A planned category has no active or archived `other` sibling to train its rows as.
+
+    Until it is activated, its products must be predicted as something, and without that sibling the
+    model would put them in a wrong one. Siblings that are all planned need none while their rows
+    can train as the parent. `--fix` adds or activates the sibling.
+
+    Before:
+        - {id: dairy, name: Dairy}
+        - {id: milk, name: Milk, parent: dairy}
+        - {id: kefir, name: Kefir, parent: dairy, status: planned}
+
+    After:
+        - {id: dairy, name: Dairy}
+        - {id: milk, name: Milk, parent: dairy}
+        - {id: kefir, name: Kefir, parent: dairy, status: planned}
+        - {id: dairy-other, name: Dairy (other), parent: dairy}
+    """
     stranded = subject.label_map.stranded if subject.label_map else frozenset()
     for siblings in subject.tree.families() if subject.is_complete else ():
         planned = [sibling for sibling in siblings if sibling.is_planned]
@@ -20,17 +36,32 @@ def missing_other(subject: Subject) -> Iterator[Problem]:
         has_rival = any(sibling.is_live and sibling.role is Role.REGULAR for sibling in siblings)
         for category in planned:
             if has_rival or category.id in stranded:
+                fault = "is planned but has no active 'other' sibling for its rows"
+                if category.role is Role.OTHER:
+                    fault = "is the 'other' of categories in use, but is only planned"
                 yield Problem(
-                    f"'{category.id}' is planned but has no active 'other' sibling for its rows",
+                    f"'{category.id}' {fault}",
                     at=category.location.of("status"),
                     category=category.id,
-                    hint="add or activate that sibling: kpc lint --fix",
+                    hint="add or activate the 'other': kpc lint --fix",
                 )
 
 
 @rule("bad-successor", Severity.ERROR)
 def bad_successor(subject: Subject) -> Iterator[Problem]:
-    """`replaced_by` leads nowhere, or stands on a category that is not retired."""
+    """`replaced_by` leads nowhere, or stands on an active or planned category.
+
+    Rows and comparisons follow it to the category that stands for the old one today. That fails
+    when it names an unknown id, loops, or ends at a deleted category.
+
+    Before:
+        - {id: milk, name: Milk}
+        - {id: uht, name: UHT milk, replaced_by: milk}
+
+    After:
+        - {id: milk, name: Milk}
+        - {id: uht, name: UHT milk, replaced_by: milk, status: archived}
+    """
     for category in subject.tree:
         if category.replaced_by and (fault := _successor_fault(subject, category)):
             yield Problem(fault[0], category.location.of("replaced_by"), fault[1], category.id)
@@ -65,7 +96,19 @@ def _leads_back(tree: Tree, start: Category) -> bool:
 
 @rule("archived-parent", Severity.WARNING)
 def archived_parent(subject: Subject) -> Iterator[Problem]:
-    """An active or planned category stands under an archived one."""
+    """An active or planned category stands under an archived one.
+
+    The parent is on its way out, and cannot be deleted until the child has a new home or is
+    retired.
+
+    Before:
+        - {id: dairy, name: Dairy, status: archived}
+        - {id: milk, name: Milk, parent: dairy}
+
+    After:
+        - {id: dairy, name: Dairy, status: archived}
+        - {id: milk, name: Milk}
+    """
     for child in subject.tree:
         parent = subject.tree.get(child.parent)
         if parent and parent.status is Status.ARCHIVED and not child.is_retired:
@@ -74,12 +117,24 @@ def archived_parent(subject: Subject) -> Iterator[Problem]:
                 at=child.location.of("parent"),
                 category=child.id,
                 hint=f"give it a new home: kpc move {shell_word(child.id)} --to PARENT",
+                subject=parent.id,
             )
 
 
 @rule("active-under-planned", Severity.WARNING)
 def active_under_planned(subject: Subject) -> Iterator[Problem]:
-    """An active category stands under a planned one."""
+    """An active category stands under a planned one.
+
+    The model predicts the child, so the parent is in use although its status says that it is not.
+
+    Before:
+        - {id: dairy, name: Dairy, status: planned}
+        - {id: milk, name: Milk, parent: dairy}
+
+    After:
+        - {id: dairy, name: Dairy}
+        - {id: milk, name: Milk, parent: dairy}
+    """
     for child in subject.tree:
         parent = subject.tree.get(child.parent)
         if parent and parent.is_planned and child.status is Status.ACTIVE:
@@ -88,4 +143,5 @@ def active_under_planned(subject: Subject) -> Iterator[Problem]:
                 at=child.location.of("parent"),
                 category=child.id,
                 hint=f"activate the parent: kpc activate {shell_word(parent.id)}",
+                subject=parent.id,
             )

@@ -36,9 +36,19 @@ def tidied(name: str) -> str:
     return spaced if spaced.isascii() else _WORD.sub(in_one_script, spaced)
 
 
-@rule("untidy-name", Severity.WARNING)
+@rule("untidy-name", Severity.WARNING, has_fix=True)
 def untidy_name(subject: Subject) -> Iterator[Problem]:
-    """A name has stray white space, or mixes Latin and Cyrillic look-alikes within a word."""
+    """A name has stray white space, or mixes Latin and Cyrillic look-alikes within a word.
+
+    It looks right, but no search finds it and it can hide a duplicate. `--fix` tidies the name
+    where only one spelling is possible.
+
+    Before:
+        - {id: milk, name: "Whole  milk "}
+
+    After:
+        - {id: milk, name: Whole milk}
+    """
     for category in subject.tree:
         name = category.name
         words = [] if name.isascii() else _WORD.findall(name)
@@ -53,12 +63,23 @@ def untidy_name(subject: Subject) -> Iterator[Problem]:
                 at=category.location.of("name"),
                 category=category.id,
                 hint=retype if tidied(name) == name else "tidy it: kpc lint --fix",
+                subject=name,
             )
 
 
 @rule("possible-role", Severity.WARNING)
 def possible_role(subject: Subject) -> Iterator[Problem]:
-    """A marker word such as "other" stands inside a name, and no role is declared."""
+    """A marker word such as "other" or "dump" stands inside a name, and no role is declared.
+
+    The role follows from a name only when the word is the whole name or its closing parenthesis.
+    Anywhere else kpc takes the category for a regular one, which may not be what was meant.
+
+    Before:
+        - {id: rest, name: Other dairy}
+
+    After:
+        - {id: rest, name: Other dairy, role: other}
+    """
     for category in subject.tree:
         if category.declared_role or category.is_deleted:
             continue

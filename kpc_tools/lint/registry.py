@@ -1,6 +1,5 @@
 """What a rule is, and what it gets to see."""
 
-import inspect
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 
@@ -31,6 +30,19 @@ class Subject:
         return None if self.head.obstacle else self.head.label_map
 
 
+@dataclass(frozen=True, slots=True)
+class SharedProblem(Problem):
+    """A problem between several categories, which an `ignore` on any of them silences."""
+
+    between: tuple[str, ...] = ()
+
+
+def categories_of(problem: Problem) -> tuple[str, ...]:
+    if isinstance(problem, SharedProblem):
+        return problem.between
+    return () if problem.category is None else (problem.category,)
+
+
 Check = Callable[[Subject], Iterable[Problem]]
 
 
@@ -40,24 +52,31 @@ class Rule:
     severity: Severity
     check: Check
     reads_base: bool = False
-    is_fixed: bool = False
+    is_mandatory: bool = False
     """Nothing can be computed while it fires, so it cannot be lowered or ignored."""
+    has_fix: bool = False
+    """`kpc lint --fix` mends at least some of what it finds."""
 
-    @property
-    def explanation(self) -> str:
-        return inspect.getdoc(self.check) or ""
+    def level_in(self, snapshot: Snapshot) -> Severity:
+        chosen = snapshot.settings.rules.get(self.name, self.severity)
+        return Severity.ERROR if self.is_mandatory else chosen
 
 
 RULES: dict[str, Rule] = {}
 
 
 def rule(
-    name: str, severity: Severity, *, reads_base: bool = False, is_fixed: bool = False
+    name: str,
+    severity: Severity,
+    *,
+    reads_base: bool = False,
+    is_mandatory: bool = False,
+    has_fix: bool = False,
 ) -> Callable[[Check], Check]:
-    """Registers a check. Its docstring is the rule's reference entry."""
+    """Registers a check. Its docstring is the rule's entry, in the form that `reference` reads."""
 
     def register(check: Check) -> Check:
-        RULES[name] = Rule(name, severity, check, reads_base, is_fixed)
+        RULES[name] = Rule(name, severity, check, reads_base, is_mandatory, has_fix)
         return check
 
     return register

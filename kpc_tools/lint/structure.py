@@ -7,18 +7,44 @@ from kpc_tools.domain.category import Category, Location, Role, name_key
 from kpc_tools.domain.errors import did_you_mean
 from kpc_tools.domain.problem import Problem, Severity
 from kpc_tools.domain.wording import shell_word
-from kpc_tools.lint.registry import RULES, Subject, rule
+from kpc_tools.lint.registry import RULES, SharedProblem, Subject, rule
 
 
-@rule("invalid-yaml", Severity.ERROR, is_fixed=True)
+@rule("invalid-yaml", Severity.ERROR, is_mandatory=True)
 def invalid_yaml(subject: Subject) -> Iterator[Problem]:
-    """A file is not valid YAML, repeats a key or still has conflict markers."""
+    """A file is not valid YAML, repeats a key or still has conflict markers.
+
+    Nothing in such a file can be trusted. Most YAML readers keep the last of two equal keys without
+    a word, so a forgotten dash would swallow a whole category.
+
+    Before:
+        - id: milk
+          name: Milk
+          id: kefir
+          name: Kefir
+
+    After:
+        - id: milk
+          name: Milk
+        - id: kefir
+          name: Kefir
+    """
     yield from subject.head.syntax_problems
 
 
-@rule("invalid-field", Severity.ERROR, is_fixed=True)
+@rule("invalid-field", Severity.ERROR, is_mandatory=True)
 def invalid_field(subject: Subject) -> Iterator[Problem]:
-    """A key or a value is unknown, or a required one is missing."""
+    """A key or a value is unknown, or a required one is missing.
+
+    A mistyped `status` would leave the category active, and a mistyped setting would do nothing.
+    The rule covers `kpc.yaml` and the rule names under `ignore` as well.
+
+    Before:
+        - {id: kefir, name: Kefir, status: planed}
+
+    After:
+        - {id: kefir, name: Kefir, status: planned}
+    """
     yield from subject.head.field_problems
     settings, location = subject.head.settings, subject.head.settings_file.location
     for name, level in settings.rules.items():
@@ -45,64 +71,146 @@ def _bad_rule_name(
     if name not in RULES:
         hint = did_you_mean(name, RULES, otherwise="see the rules: kpc rule")
         yield Problem(f"there is no rule '{name}'", at, hint, category_id, name)
-    elif lowers and RULES[name].is_fixed:
+    elif lowers and RULES[name].is_mandatory:
         message = f"'{name}' is always an error: kpc cannot interpret the files while it fires"
         yield Problem(message, at, "remove this line", category_id, name)
 
 
-@rule("duplicate-id", Severity.ERROR, is_fixed=True)
+@rule("duplicate-id", Severity.ERROR, is_mandatory=True)
 def duplicate_id(subject: Subject) -> Iterator[Problem]:
-    """Two entries have the same id."""
+    """Two entries have the same id, in one file or in two.
+
+    Rows, children and saved models name a category by its id alone, so it must mean one thing.
+
+    Before:
+        - {id: milk, name: Milk}
+        - {id: milk, name: Oat milk}
+
+    After:
+        - {id: milk, name: Milk}
+        - {id: oat-milk, name: Oat milk}
+    """
     return soundness.duplicate_ids(subject.tree)
 
 
 @rule("duplicate-name", Severity.ERROR)
 def duplicate_name(subject: Subject) -> Iterator[Problem]:
-    """Two siblings that are not deleted have the same name."""
+    """Two siblings that are not deleted have the same name.
+
+    Whoever labels a product could not tell them apart. Letter case and white space do not count as
+    a difference.
+
+    Before:
+        - {id: milk, name: Milk}
+        - {id: oat-milk, name: milk}
+
+    After:
+        - {id: milk, name: Milk}
+        - {id: oat-milk, name: Oat milk}
+    """
     for siblings in subject.tree.families():
         by_name: dict[str, Category] = {}
         for category in siblings:
             first = by_name.setdefault(name_key(category.name), category)
             if first is not category:
-                yield Problem(
+                yield SharedProblem(
                     f"the siblings '{first.id}' ({first.location}) and '{category.id}' "
                     f"({category.location}) are both called '{category.name}'",
                     at=category.location.of("name"),
                     category=category.id,
                     hint=f"tell them apart: kpc rename {shell_word(category.id)} NAME",
+                    between=(category.id, first.id),
                 )
 
 
-@rule("orphaned-child", Severity.ERROR, is_fixed=True)
+@rule("orphaned-child", Severity.ERROR, is_mandatory=True)
 def orphaned_child(subject: Subject) -> Iterator[Problem]:
-    """A category's parent does not exist, or is deleted while the category is not."""
+    """A category's parent does not exist, or is deleted while the category is not.
+
+    Such a category has no place in the tree, so its products would count towards no branch.
+
+    Before:
+        - {id: dairy, name: Dairy}
+        - {id: kefir, name: Kefir, parent: diary}
+
+    After:
+        - {id: dairy, name: Dairy}
+        - {id: kefir, name: Kefir, parent: dairy}
+    """
     tree = subject.tree
     for problem in soundness.orphans(tree):
         if subject.is_complete or tree[problem.category or ""].parent in tree:
             yield problem
 
 
-@rule("cycle", Severity.ERROR, is_fixed=True)
+@rule("cycle", Severity.ERROR, is_mandatory=True)
 def cycle(subject: Subject) -> Iterator[Problem]:
-    """A category is its own ancestor."""
+    """A category is its own parent or ancestor.
+
+    The categories of a loop, and all under them, cannot be reached from the top of the tree.
+
+    Before:
+        - {id: dairy, name: Dairy, parent: milk}
+        - {id: milk, name: Milk, parent: dairy}
+
+    After:
+        - {id: dairy, name: Dairy}
+        - {id: milk, name: Milk, parent: dairy}
+    """
     return soundness.cycles(subject.tree)
 
 
-@rule("multiple-others", Severity.ERROR, is_fixed=True)
+@rule("multiple-others", Severity.ERROR, is_mandatory=True)
 def multiple_others(subject: Subject) -> Iterator[Problem]:
-    """Two siblings that are not deleted have the role `other`."""
+    """Two siblings that are not deleted have the role `other`.
+
+    A product that fits no sibling needs exactly one place to go, and so do the rows of a planned
+    sibling. The role may come from the name, as it does here.
+
+    Before:
+        - {id: rest, name: Other}
+        - {id: oils, name: Oils (other)}
+
+    After:
+        - {id: rest, name: Other}
+        - {id: oils, name: Oils (other), role: regular}
+    """
     return soundness.rival_others(subject.tree)
 
 
-@rule("special-has-children", Severity.ERROR, is_fixed=True)
+@rule("special-has-children", Severity.ERROR, is_mandatory=True)
 def special_has_children(subject: Subject) -> Iterator[Problem]:
-    """An `other` or a `dump` has children that are not deleted."""
+    """An `other` or a `dump` has children that are not deleted.
+
+    Both hold what has no better place. A group of products that can be named belongs beside them.
+
+    Before:
+        - {id: rest, name: Other}
+        - {id: kefir, name: Kefir, parent: rest}
+
+    After:
+        - {id: rest, name: Other}
+        - {id: kefir, name: Kefir}
+    """
     return soundness.special_parents(subject.tree)
 
 
 @rule("parent-without-other", Severity.WARNING)
 def parent_without_other(subject: Subject) -> Iterator[Problem]:
-    """A category has children, and no `other` among them."""
+    """A category has children that are not deleted, and no `other` among them.
+
+    A product that belongs to the parent but to none of its children is then forced into a wrong
+    one. Where the children cover everything, say so with `ignore`.
+
+    Before:
+        - {id: dairy, name: Dairy}
+        - {id: milk, name: Milk, parent: dairy}
+
+    After:
+        - {id: dairy, name: Dairy}
+        - {id: milk, name: Milk, parent: dairy}
+        - {id: dairy-other, name: Dairy (other), parent: dairy}
+    """
     for children in subject.tree.families() if subject.is_complete else ():
         parent = subject.tree.get(children[0].parent)
         if parent and not any(child.role is Role.OTHER for child in children):

@@ -1,0 +1,26 @@
+"""Lines on a terminal without rich, which takes long to load and to lay out 10,000 of them."""
+
+import os
+from collections.abc import Iterable
+
+import click
+
+from kpc_tools.render.report import Code, Line, Span, Toned, printable, spans
+
+_CODES = {"good": 32, "bad": 31, "warn": 33, "dim": 2, "strong": 1}
+_CYAN = 36
+
+
+def print_lines(lines: Iterable[Line]) -> None:
+    """click drops the colours where the output is no terminal."""
+    text = "\n".join("".join(map(_coloured, spans(line.content))) for line in lines)
+    is_refused = os.environ.get("NO_COLOR") or os.environ.get("TERM") == "dumb"
+    is_forced = os.environ.get("FORCE_COLOR")
+    click.echo(text, color=False if is_refused else True if is_forced else None)
+
+
+def _coloured(span: Span) -> str:
+    text = printable(span if isinstance(span, str) else span.text)
+    code = _CODES.get(span.tone) if isinstance(span, Toned) else None
+    code = _CYAN if isinstance(span, Code) else code
+    return f"\x1b[{code}m{text}\x1b[0m" if code else text
