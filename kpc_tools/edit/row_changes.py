@@ -1,0 +1,157 @@
+"""The part of a plan that concerns rows. Only this part needs polars."""
+
+from collections import Counter
+from collections.abc import Iterator
+
+import polars as pl
+
+from kpc_tools.domain.errors import KpcError
+from kpc_tools.edit import row_placement
+from kpc_tools.storage import layout
+from kpc_tools.storage.golden import MODEL_SOURCE, ROW_SCHEMA, GoldenFile, join_rows
+from kpc_tools.storage.golden import read_golden_table as read_table
+from kpc_tools.storage.snapshot import Snapshot
+from kpc_tools.storage.table_types import column_key, tidy_cells
+from kpc_tools.storage.writer_rows import RowFile, halved
+
+RowCounts = Counter[tuple[str | None, str | None]]
+"""Rows by their category before and after; None where they are added or removed."""
+
+_CORE = ["id", "text", "category"]
+_PLACE = ["path", "line"]
+_DECISIONS = pl.Schema(
+    {"path": pl.String(), "line": pl.UInt32(), "to": pl.String(), "by_person": pl.Boolean()}
+)
+
+
+def _digest(rows: pl.DataFrame) -> int:
+    """Adds up over rows, whatever their order and files."""
+    cells = (pl.col(name).hash(seed) for seed, name in enumerate([*_CORE, "by_model"]))
+    mixed = pl.reduce(lambda left, right: left ^ right, list(cells)).hash() // 2**32
+    return int(rows.lazy().select(mixed.sum()).collect().item())
+
+
+def _tidied(rows: pl.DataFrame) -> pl.DataFrame:
+    """New rows as the reader will give them back, with the model's mark in `source`."""
+    rows = rows.rename({name: "source" for name in rows.columns if column_key(name) == "source"})
+    rows = rows.with_columns(pl.exclude("by_model").cast(pl.String).fill_null(""))
+    for name in _CORE:
+        if rows[name].str.contains("\r", literal=True).any():
+            rows = rows.with_columns(pl.col(name).str.replace_all("\r\n?", "\n"))
+    source = pl.col("source") if "source" in rows.columns else pl.lit("")
+    by_model = source.str.strip_chars().str.to_lowercase() == MODEL_SOURCE
+    if "by_model" in rows.columns:
+        by_model |= pl.col("by_model").fill_null(False)
+    return rows.with_columns(
+        *(tidy_cells(rows[name]) for name in _CORE),
+        by_model=by_model,
+        source=pl.when(by_model).then(pl.lit(MODEL_SOURCE)).otherwise(source),
+    )
+
+
+class RowChanges:
+    def __init__(self, snapshot: Snapshot) -> None:
+        self._snapshot = snapshot
+        self._added: list[pl.DataFrame] = []
+        self._decisions = [_DECISIONS.to_frame()]
+        self._digest_change = 0
+        self.counts: RowCounts = Counter()
+        """Known once `files` has run."""
+
+    def add(self, rows: pl.DataFrame) -> None:
+        self._added.append(_tidied(rows))
+
+    def decide(self, rows: pl.DataFrame, *, remove: bool, by_person: bool) -> None:
+        """The last decision on a row counts."""
+        to = pl.lit(None) if remove else pl.col("category")
+        decided = rows.with_columns(to=to, by_person=by_person).select(_DECISIONS.names())
+        self._decisions.append(decided.cast(_DECISIONS))
+
+    def files(self) -> dict[str, bytes]:
+        self.counts, self._digest_change = Counter(), 0
+        decisions = pl.concat(self._decisions).unique(_PLACE, keep="last")
+        decided = {key[0]: part for key, part in decisions.group_by("path")}
+        homes = self._homes() if self._added else {}
+        taken = {*self._snapshot.source.paths, *homes}
+        files = {}
+        for path in sorted({*decided, *homes}):
+            content = self._rewritten(path, decided.get(path), homes.get(path))
+            files[path], *more = halved(content, path) if path in homes else [content]
+            for part in more:
+                files[row_placement.free_path(path, {*taken, *files})] = part
+        return files
+
+    def verify(self, after: Snapshot, paths: list[str]) -> None:
+        """Reads the new files back: they must hold the old rows, changed as planned."""
+        digests, unreadable = [], []
+        for side in (self._snapshot, after):
+            files = side.golden_files([path for path in paths if path in side.golden_ids])
+            digests.append(_digest(join_rows(files)))
+            unreadable.append(sum(len(file.bad_rows) for file in files))
+        if digests[0] + self._digest_change != digests[1] or unreadable[0] != unreadable[1]:
+            raise KpcError(
+                "the changed rows would not read back as planned, so nothing was changed",
+                hint="look for a stray or unclosed double quote near them: kpc lint",
+                path=paths[0] if len(paths) == 1 else layout.GOLDEN_FOLDER,
+            )
+
+    def _rewritten(
+        self, path: str, decisions: pl.DataFrame | None, added: pl.DataFrame | None
+    ) -> bytes:
+        if path in self._snapshot.golden_ids:
+            content, [file] = self._snapshot.source.read(path), self._snapshot.golden_files([path])
+        else:
+            assert added is not None, f"{path} is not in the golden set"
+            content = added.drop("by_model").clear().write_csv().encode()
+            file = GoldenFile(path, ROW_SCHEMA.to_frame(), [], read_table(content, path).header)
+        assert file.header
+        text = RowFile(content, file.header)
+        if decisions is not None:
+            self._apply(decisions, file, text)
+        if added is not None:
+            added, lines = row_placement.in_id_order(added, file.rows)
+            sources = row_placement.column_sources(file.header, added.drop("by_model").columns)
+            cells = (pl.col(name) if name else pl.lit("") for name in sources)
+            text.insert(added.select(cell.alias(str(n)) for n, cell in enumerate(cells)), lines)
+            self._digest_change += _digest(added)
+            self._count(added.select(pl.lit(None).alias("from"), "category"))
+        return text.content()
+
+    def _apply(self, decisions: pl.DataFrame, file: GoldenFile, text: RowFile) -> None:
+        old = file.rows.join(decisions.drop("path"), on="line")
+        assert len(old) == len(decisions), f"a line of {file.path} starts no row"
+        is_unmarked = pl.col("by_model") & pl.col("by_person")
+        old = old.filter(pl.col("to").ne_missing(pl.col("category")) | is_unmarked)
+        kept = old.drop_nulls("to")
+        text.remove(old.filter(pl.col("to").is_null())["line"])
+        for (by_person,), part in kept.group_by("by_person"):
+            text.relabel(part.select("line", "to").iter_rows(), by_person=by_person)
+        new = kept.with_columns(category="to", by_model=pl.col("by_model") & ~is_unmarked)
+        self._digest_change += _digest(new) - _digest(old)
+        self._count(old.select("category", "to"))
+
+    def _count(self, moves: pl.DataFrame) -> None:
+        for before, after, rows in moves.group_by(moves.columns).len().iter_rows():
+            self.counts[before, after] += rows
+
+    def _homes(self) -> dict[str, pl.DataFrame]:
+        """The new rows of each file."""
+        added = pl.concat(self._added, how="diagonal")
+        parts: dict[str, list[pl.DataFrame]] = {}
+        for (by_model,), rows in added.group_by("by_model", maintain_order=True):
+            for path, part in self._spread(rows, by_model):
+                parts.setdefault(path, []).append(part)
+        return {
+            path: pl.concat(frames, how="diagonal").fill_null("") for path, frames in parts.items()
+        }
+
+    def _spread(self, rows: pl.DataFrame, by_model: bool) -> Iterator[tuple[str, pl.DataFrame]]:
+        extras = rows.drop(*_CORE, "by_model").columns
+        columns = _CORE + [name for name in extras if (rows[name] != "").any()]
+        rows = rows.select(*columns, "by_model")
+        if files := row_placement.files_for(self._snapshot.golden_files(), columns, by_model):
+            paths = row_placement.choose_paths(rows, files)
+            yield from ((path, rows.filter(paths == path)) for path in paths.unique())
+        else:
+            wanted = row_placement.MODELS_FILE if by_model else row_placement.PEOPLES_FILE
+            yield row_placement.free_path(wanted, self._snapshot.source.paths), rows
