@@ -1,0 +1,1 @@
+"""Text classifiers: training, prediction and saved models."""

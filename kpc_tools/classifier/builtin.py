@@ -1,0 +1,115 @@
+"""The built-in classifier: a linear softmax model over hashed features, with sparse weights."""
+
+from __future__ import annotations
+
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+import polars as pl
+from numpy.typing import NDArray
+
+from kpc_tools.classifier.base import BUILTIN, Classifier, Ranking
+from kpc_tools.classifier.characters import chunks_of, encode
+from kpc_tools.classifier.features import (
+    BIAS,
+    GRAM3,
+    GRAM4,
+    HASH_MASK,
+    KIND_COUNT,
+    KIND_MASK,
+    extract,
+)
+from kpc_tools.classifier.files import SavedModel
+from kpc_tools.classifier.kernels import map_on_threads
+from kpc_tools.classifier.scoring import rank_rows
+from kpc_tools.classifier.weights import Weights, pair_counts
+
+if TYPE_CHECKING:
+    from scipy.sparse import csr_matrix
+
+
+class BuiltinClassifier(Classifier):
+    def __init__(
+        self,
+        labels: tuple[str, ...],
+        keys: NDArray[np.uint64],
+        cells: NDArray[np.int16],
+        importance: NDArray[np.float32],
+        sharpness: float,
+    ) -> None:
+        self.labels = labels
+        self._keys = keys
+        self._cells = cells
+        self._importance = importance
+        self._sharpness = sharpness
+
+    @classmethod
+    def from_saved(cls, saved: SavedModel) -> BuiltinClassifier:
+        keys, cells = saved.array("keys", np.uint64), saved.array("cells", np.int16)
+        importance = saved.array("importance", np.float32)
+        expected_cells = 2 * pair_counts(keys, len(saved.labels)).sum()
+        if len(importance) != KIND_COUNT or len(cells) != expected_cells:
+            raise ValueError("its arrays do not fit together")
+        return cls(saved.labels, keys, cells, importance, float(saved.settings["sharpness"]))
+
+    def save(self, folder: Path) -> None:
+        arrays: dict[str, NDArray[Any]]
+        arrays = {"keys": self._keys, "cells": self._cells, "importance": self._importance}
+        SavedModel(BUILTIN, self.labels, {"sharpness": self._sharpness}, arrays).write(folder)
+
+    def __reduce__(self) -> tuple[object, ...]:
+        # scikit-learn users pickle estimators; the hash table is large and quick to rebuild.
+        return type(self), (self.labels, self._keys, self._cells, self._importance, self._sharpness)
+
+    @cached_property
+    def _weights(self) -> Weights:
+        sizes = pair_counts(self._keys, len(self.labels))
+        return Weights.indexing(self._keys, sizes.cumsum() - sizes, self._cells, len(self.labels))
+
+    def _rank(self, texts: pl.Series, k: int, allowed: NDArray[np.bool_]) -> Ranking:
+        return self._predict(texts, k, allowed, np.empty((0, len(self.labels)), np.float32))
+
+    def probabilities(self, texts: pl.Series) -> NDArray[np.float32]:
+        matrix = np.empty((len(texts), len(self.labels)), np.float32)
+        self._predict(texts, 1, np.ones(len(self.labels), np.bool_), matrix)
+        return matrix
+
+    def _predict(
+        self, texts: pl.Series, k: int, allowed: NDArray[np.bool_], matrix: NDArray[np.float32]
+    ) -> Ranking:
+        ranking, weights = Ranking.empty(len(texts), k), self._weights
+
+        def predict_chunk(rows: slice) -> None:
+            features = extract(encode(texts[rows]), self._importance)
+            part = Ranking(ranking.labels[rows], ranking.probabilities[rows], ranking.known[rows])
+            rank_rows(weights, features, allowed, self._sharpness, part, matrix[rows])
+
+        map_on_threads(predict_chunk, chunks_of(texts))
+        return ranking
+
+    def features(self, texts: pl.Series) -> csr_matrix:
+        from scipy.sparse import csr_matrix
+
+        # Character n-grams would triple the matrix and say nothing new about what a row covers.
+        importance = self._importance.copy()
+        importance[[BIAS, GRAM3, GRAM4]] = 0
+
+        def extract_chunk(rows: slice) -> tuple[NDArray[Any], ...]:
+            values, starts, scales = extract(encode(texts[rows]), importance)
+            counts = np.diff(starts)
+            sizes = np.sqrt(importance)[values & KIND_MASK] * np.repeat(scales, counts)
+            return values & HASH_MASK, sizes, counts
+
+        chunks = map_on_threads(extract_chunk, chunks_of(texts))
+        hashes = np.concatenate([np.unique(chunk[0]) for chunk in chunks])
+        distinct = pl.Series(hashes).unique().sort().to_numpy()
+        columns = Weights.indexing(distinct, np.arange(len(distinct)), self._cells, 0)
+        indexes = map_on_threads(
+            lambda chunk: (columns.locate(chunk[0]) >> 16).astype(np.int32), chunks
+        )
+        sizes = np.concatenate([chunk[1] for chunk in chunks])
+        starts = np.concatenate([[0], *(chunk[2] for chunk in chunks)]).cumsum()
+        shape = (len(texts), len(distinct))
+        return csr_matrix((sizes, np.concatenate(indexes), starts), shape=shape)

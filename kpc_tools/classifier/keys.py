@@ -1,0 +1,67 @@
+"""Stable hashes of texts: the key that near-duplicates share, and the fold it falls in."""
+
+from typing import Any
+
+import numpy as np
+import polars as pl
+from numpy.typing import NDArray
+
+from kpc_tools.classifier.characters import (
+    CLASS_SHIFT,
+    CODE_MASK,
+    LETTER,
+    SPACE,
+    Encoded,
+    character_table,
+    chunks_of,
+    encode,
+    read_character,
+)
+from kpc_tools.classifier.kernels import kernel, map_on_threads
+
+FOLD_COUNT = 10
+
+_MULTIPLIER = np.uint64(0x9E3779B97F4A7C15)
+
+
+def text_keys(texts: pl.Series) -> NDArray[np.uint64]:
+    """Hash each text without case, digits, punctuation and spaces, or whole if that is all."""
+    return np.concatenate(
+        map_on_threads(lambda rows: _hashes(encode(texts[rows]), LETTER), chunks_of(texts))
+    )
+
+
+def folds_of(keys: NDArray[np.uint64]) -> NDArray[np.uint8]:
+    return (keys % np.uint64(FOLD_COUNT)).astype(np.uint8)
+
+
+def content_hashes(texts: Encoded) -> NDArray[np.uint64]:
+    """Hash each whole text, ignoring only case."""
+    return _hashes(texts, SPACE)
+
+
+def scramble(values: NDArray[np.uint64]) -> NDArray[np.uint64]:
+    """SplitMix64's finaliser: every bit of the result depends on every bit of the value."""
+    values = (values ^ (values >> np.uint64(30))) * np.uint64(0xBF58476D1CE4E5B9)
+    values = (values ^ (values >> np.uint64(27))) * np.uint64(0x94D049BB133111EB)
+    return values ^ (values >> np.uint64(31))
+
+
+def _hashes(texts: Encoded, lowest_class: int) -> NDArray[np.uint64]:
+    hashes = np.empty(len(texts.spans), np.uint64)
+    _hash_rows(texts.data, texts.spans, character_table(), lowest_class, hashes)
+    return scramble(hashes)
+
+
+@kernel
+def _hash_rows(data: Any, spans: Any, table: Any, lowest_class: int, hashes: Any) -> None:
+    for row in range(len(spans)):
+        position, end = spans[row, 0], spans[row, 1]
+        whole = kept = _MULTIPLIER
+        while position < end:
+            entry, position = read_character(data, position, table)
+            code = np.uint64(entry & CODE_MASK)
+            whole = ((whole >> np.uint64(29)) ^ whole ^ code) * _MULTIPLIER
+            longer = ((kept >> np.uint64(29)) ^ kept ^ code) * _MULTIPLIER
+            kept = longer if entry >> CLASS_SHIFT >= lowest_class else kept
+        hashes[row] = whole if kept == _MULTIPLIER else kept

@@ -1,0 +1,190 @@
+"""The other classifier: scikit-learn's TF-IDF and one logistic regression for each label."""
+
+from __future__ import annotations
+
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import polars as pl
+from numpy.typing import NDArray
+from scipy import sparse, special
+from sklearn.feature_extraction.text import CountVectorizer, TfidfTransformer
+from sklearn.linear_model import LogisticRegression
+from sklearn.preprocessing import normalize
+
+from kpc_tools.classifier.base import TFIDF_LOGISTIC, Classifier, Progress, Ranking
+from kpc_tools.classifier.files import SavedModel
+from kpc_tools.classifier.normalising import STRONG_EVIDENCE, normalise
+
+_IDEOGRAPH = r"[\p{Han}\p{Hangul}]"
+_WORD = rf"{_IDEOGRAPH}|[[\p{{L}}\p{{M}}]--{_IDEOGRAPH}]+|\p{{N}}+"
+_BLOCKS: dict[str, dict[str, Any]] = {
+    "words": {"token_pattern": r"\S+", "ngram_range": (1, 2)},
+    "characters": {"analyzer": "char_wb", "ngram_range": (2, 5)},
+}
+# Rows have unit length, so the usual C of 1 would leave a small training set barely fitted.
+_INVERSE_PENALTY = 30.0
+_LEAST_WEIGHT = 0.02
+_CHUNK_ROWS = 2_000
+
+
+class _Block:
+    """The TF-IDF of one kind of term."""
+
+    def __init__(self, name: str, terms: list[str], idf: NDArray[np.float32]) -> None:
+        self.name = name
+        self.terms = terms
+        self.idf = idf
+        self._counter = CountVectorizer(vocabulary=terms, lowercase=False, **_BLOCKS[name])
+
+    @classmethod
+    def fit(cls, name: str, documents: pl.Series) -> _Block:
+        counter = CountVectorizer(lowercase=False, **_BLOCKS[name])
+        # The extra document keeps the vocabulary from being empty, and no text can match it.
+        counts = counter.fit_transform([*documents, "#"])
+        idf = TfidfTransformer().fit(counts).idf_.astype(np.float32)
+        return cls(name, counter.get_feature_names_out().tolist(), idf)
+
+    def transform(self, documents: pl.Series) -> sparse.csr_matrix:
+        matrix = self._counter.transform(documents).astype(np.float32)
+        matrix.data = (1 + np.log(matrix.data)) * self.idf[matrix.indices]
+        return normalize(matrix)
+
+
+class TfidfClassifier(Classifier):
+    def __init__(
+        self,
+        labels: tuple[str, ...],
+        blocks: list[_Block],
+        weights: sparse.csr_matrix,
+        intercepts: NDArray[np.float32],
+    ) -> None:
+        self.labels = labels
+        self._blocks = blocks
+        self._weights = weights
+        self._intercepts = intercepts
+        self._word_letters, self._is_strong = _evidence(blocks)
+
+    @classmethod
+    def from_saved(cls, saved: SavedModel) -> TfidfClassifier:
+        blocks = [
+            _Block(
+                name,
+                saved.array(name, np.uint8).tobytes().decode().split("\n"),
+                saved.array(f"{name}-idf", np.float32),
+            )
+            for name in _BLOCKS
+        ]
+        weights = sparse.csr_matrix(
+            (
+                saved.array("weights", np.float32),
+                saved.array("columns", np.int32),
+                saved.array("starts", np.int64),
+            ),
+            shape=(sum(len(block.terms) for block in blocks), len(saved.labels)),
+        )
+        weights.check_format()
+        return cls(saved.labels, blocks, weights, saved.array("intercepts", np.float32))
+
+    def save(self, folder: Path) -> None:
+        arrays = {
+            "weights": self._weights.data,
+            "columns": self._weights.indices.astype(np.int32),
+            "starts": self._weights.indptr.astype(np.int64),
+            "intercepts": self._intercepts,
+        }
+        for block in self._blocks:
+            arrays[block.name] = np.frombuffer("\n".join(block.terms).encode(), np.uint8)
+            arrays[f"{block.name}-idf"] = block.idf
+        SavedModel(TFIDF_LOGISTIC, self.labels, {}, arrays).write(folder)
+
+    def _rank(self, texts: pl.Series, k: int, allowed: NDArray[np.bool_]) -> Ranking:
+        ranking = Ranking.empty(len(texts), k)
+        for rows in _chunks(texts):
+            documents = _documents(texts[rows])
+            matrix = _vectorise(self._blocks, documents)
+            scores = np.where(allowed, self._log_probabilities(matrix), -np.inf)
+            best = np.argsort(-scores, axis=1, kind="stable")[:, :k]
+            ranking.labels[rows] = best
+            ranking.probabilities[rows] = np.take_along_axis(special.softmax(scores, 1), best, 1)
+            ranking.known[rows] = self._known(documents, matrix)
+        return ranking
+
+    def probabilities(self, texts: pl.Series) -> NDArray[np.float32]:
+        result = np.empty((len(texts), len(self.labels)), np.float32)
+        for rows in _chunks(texts):
+            result[rows] = special.softmax(self._log_probabilities(self.features(texts[rows])), 1)
+        return result
+
+    def features(self, texts: pl.Series) -> sparse.csr_matrix:
+        if texts.is_empty():
+            return sparse.csr_matrix((0, self._weights.shape[0]), dtype=np.float32)
+        return _vectorise(self._blocks, _documents(texts))
+
+    def _log_probabilities(self, matrix: sparse.csr_matrix) -> Any:
+        return special.log_expit((matrix @ self._weights).toarray() + self._intercepts)
+
+    def _known(self, documents: pl.Series, matrix: sparse.csr_matrix) -> Any:
+        present = matrix.sign()
+        recognised = present @ self._word_letters
+        letters = _letter_counts(documents.str.split(" ").list.unique().list.join(" "))
+        return (present @ self._is_strong > 0) | ((recognised > 1) & (2 * recognised >= letters))
+
+
+def train_tfidf(
+    texts: pl.Series, truths: NDArray[np.int32], labels: tuple[str, ...], progress: Progress
+) -> TfidfClassifier:
+    """Labels are fitted one by one and stored sparse: one joint fit needs gigabytes."""
+    rows = pl.DataFrame({"document": _documents(texts), "truth": truths}).sort("document", "truth")
+    blocks = [_Block.fit(name, rows["document"]) for name in _BLOCKS]
+    matrix = _vectorise(blocks, rows["document"]).astype(np.float64)
+    weights = [sparse.csr_matrix((1, matrix.shape[1]), dtype=np.float32)] * len(labels)
+    intercepts = np.zeros(len(labels), np.float32)
+    for label in range(len(labels) if len(labels) > 1 else 0):
+        model = LogisticRegression(
+            C=_INVERSE_PENALTY,
+            solver="liblinear",
+            dual=True,
+            tol=0.01,
+            max_iter=1000,
+            random_state=0,
+        ).fit(matrix, (rows["truth"] == label).to_numpy())
+        kept = np.where(np.abs(model.coef_) > _LEAST_WEIGHT, model.coef_, 0)
+        weights[label] = sparse.csr_matrix(kept, dtype=np.float32)
+        intercepts[label] = model.intercept_[0]
+        progress((label + 1) / len(labels))
+    return TfidfClassifier(labels, blocks, sparse.vstack(weights).T.tocsr(), intercepts)
+
+
+def _chunks(texts: pl.Series) -> list[slice]:
+    return [slice(start, start + _CHUNK_ROWS) for start in range(0, len(texts), _CHUNK_ROWS)]
+
+
+def _documents(texts: pl.Series) -> pl.Series:
+    """Words between single spaces. scikit-learn's own pattern would cut words at their marks."""
+    normalised = [normalise(text or "") for text in texts.cast(pl.String).to_list()]
+    return pl.Series(normalised, dtype=pl.String).str.extract_all(_WORD).list.join(" ")
+
+
+def _vectorise(blocks: list[_Block], documents: pl.Series) -> sparse.csr_matrix:
+    return normalize(sparse.hstack([block.transform(documents) for block in blocks], "csr"))
+
+
+def _letter_counts(texts: pl.Series) -> NDArray[Any]:
+    """An ideograph says as much as a short word, so it counts twice."""
+    return (
+        texts.str.count_matches(r"[\p{L}\p{M}]") + texts.str.count_matches(_IDEOGRAPH)
+    ).to_numpy()
+
+
+def _evidence(blocks: list[_Block]) -> tuple[NDArray[Any], NDArray[np.bool_]]:
+    """For each term, its letters if it is a word, and whether it alone makes a text known."""
+    words, grams = (pl.Series(block.terms) for block in blocks)
+    word_letters = _letter_counts(words) * ~words.str.contains(" ").to_numpy()
+    is_ideograph_pair = words.str.contains(f"^{_IDEOGRAPH} {_IDEOGRAPH}$").to_numpy()
+    is_strong = [
+        (word_letters >= STRONG_EVIDENCE) | is_ideograph_pair,
+        _letter_counts(grams) > STRONG_EVIDENCE,
+    ]
+    return np.concatenate([word_letters, np.zeros(len(grams))]), np.concatenate(is_strong)
