@@ -53,3 +53,9 @@ details_option = click.option("--details", is_flag=True, help="Print every table
 encoding_option = click.option(
     "--encoding", metavar="NAME", help="Encoding of a text file, if it is not UTF-8."
 )
+report_folder_option = click.option(
+    "--output",
+    type=FOLDER,
+    metavar="DIR",
+    help="Also write report.txt, report.md, report.json and report.html there.",
+)

@@ -47,3 +47,16 @@ def progress_bar(description: str) -> Iterator[Advance]:
     with Progress(*columns, console=console, transient=True, redirect_stdout=False) as bar:
         task = bar.add_task(description, total=None)
         yield lambda fraction: bar.update(task, total=1, completed=fraction)
+
+
+def print_result(
+    output_format: str, report: Report, result: object, *, unfold: bool = False
+) -> None:
+    if output_format == "json":
+        print_json(result)
+    elif output_format == "markdown":
+        from kpc_tools.render.markdown import as_markdown
+
+        click.echo(as_markdown(report), nl=False)
+    else:
+        print_text(report, unfold=unfold)

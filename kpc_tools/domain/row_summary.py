@@ -53,3 +53,7 @@ class RowSummary(BaseModel):
     @property
     def model_counts(self) -> dict[str, int]:
         return {key: entry.model_rows for key, entry in self.categories.items()}
+
+    @property
+    def digests(self) -> dict[str, tuple[int, int]]:
+        return {key: (entry.rows, entry.digest) for key, entry in self.categories.items()}

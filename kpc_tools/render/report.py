@@ -61,6 +61,7 @@ class Bullets:
     """Most important first, since a format that is short of room keeps only the top."""
 
     items: Sequence[Inline]
+    shown: int | None = None
 
 
 @dataclass(frozen=True)

@@ -36,9 +36,10 @@ def print_report(parts: Report, console: Console, *, unfold: bool = False) -> No
                 console.print(Text(f"\n{text}", "bold underline"))
             case report.Line(content):
                 console.print(styled(content), soft_wrap=True)
-            case report.Bullets(items):
-                lines = (Text("  • ") + styled(item) for item in items)
+            case report.Bullets(items, shown):
+                lines = [Text("  • ") + styled(item) for item in items[: None if unfold else shown]]
                 console.print(Text("\n").join(lines), soft_wrap=True)
+                _print_remainder(len(items) - len(lines), console)
             case report.Table():
                 _print_table(part, console, None if unfold else part.shown)
             case report.Folded(summary, inner) if unfold:
@@ -70,7 +71,11 @@ def _print_table(table: report.Table, console: Console, shown: int | None) -> No
         for row in rows:
             grid.add_row(*row)
         console.print(grid)
-    if left_out := len(table.rows) - len(rows):
+    _print_remainder(len(table.rows) - len(rows), console)
+
+
+def _print_remainder(left_out: int, console: Console) -> None:
+    if left_out:
         console.print(Text(f"… and {left_out:,} more (--details shows all)", "dim"))
 
 

@@ -3,6 +3,7 @@
 from typing import TYPE_CHECKING
 
 from kpc_tools.domain.diff import RowMoves
+from kpc_tools.storage.cache import cache_key
 from kpc_tools.storage.snapshot import Snapshot
 
 if TYPE_CHECKING:
@@ -13,6 +14,11 @@ def find_row_moves(base: Snapshot, head: Snapshot) -> RowMoves:
     """A row is its id and text, so one that only moved to another file has not changed."""
     if base.golden_ids == head.golden_ids:
         return {}
+    key = cache_key("moves", base.golden_ids, head.golden_ids)
+    return head.cache.remember(key, lambda: _count_moves(base, head))
+
+
+def _count_moves(base: Snapshot, head: Snapshot) -> RowMoves:
     old, new = _rows_apart(base, head), _rows_apart(head, base)
     pairs = old.join(new, on=["id", "text"], how="full", suffix="_head")
     moves = pairs.filter(pairs["category"].ne_missing(pairs["category_head"]))
@@ -21,8 +27,11 @@ def find_row_moves(base: Snapshot, head: Snapshot) -> RowMoves:
 
 
 def _rows_apart(side: Snapshot, other: Snapshot) -> "pl.DataFrame":
-    """The rows in the files of `side` that `other` does not have byte for byte."""
+    """The rows of `side`, less the files and the categories that `other` has unchanged."""
     from kpc_tools.storage.golden import join_rows
 
     paths = [path for path, key in side.golden_ids.items() if other.golden_ids.get(path) != key]
-    return join_rows(side.golden_files(paths)).select("id", "text", "category")
+    theirs = other.summary.digests
+    changed = [key for key, digest in side.summary.digests.items() if theirs.get(key) != digest]
+    rows = join_rows(side.golden_files(paths))
+    return rows.filter(rows["category"].is_in(changed)).select("id", "text", "category")

@@ -1,0 +1,41 @@
+import sys
+from pathlib import Path
+
+import click
+
+from kpc_tools.cli import options
+from kpc_tools.cli.output import FOUND_PROBLEMS, print_result, progress_bar
+from kpc_tools.cli.report_files import clear_reports, write_reports
+
+
+@click.command()
+@options.against_option
+@options.skip_history_option
+@options.folds_option
+@options.format_option("markdown")
+@options.details_option
+@options.report_folder_option
+def command(
+    against: str | None,
+    skip_history: bool,
+    folds: int | None,
+    output_format: str,
+    details: bool,
+    output: Path | None,
+) -> None:
+    """Lint, retrain the base and head, and report what got better or worse."""
+    from kpc_tools.render.check import check_report
+    from kpc_tools.review.check import check
+
+    if output:
+        clear_reports(output)
+    repository = options.open_repository()
+    result = check(
+        repository, against, folds=folds, skip_history=skip_history, progress=progress_bar
+    )
+    report, data = check_report(result), result.as_json()
+    if output:
+        write_reports(output, report, "", data)
+    print_result(output_format, report, data, unfold=details)
+    if not result.passed:
+        sys.exit(FOUND_PROBLEMS)

@@ -1,0 +1,83 @@
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from kpc_tools.cli import options
+from kpc_tools.cli.output import print_result, progress_bar
+from kpc_tools.cli.report_files import clear_reports, write_reports
+from kpc_tools.domain.tree import Tree
+from kpc_tools.lint.engine import require_no_errors
+
+if TYPE_CHECKING:
+    from kpc_tools.evaluation.measure import Evaluation
+
+
+@click.command()
+@click.argument("file", type=options.INPUT_FILE, required=False)
+@click.option(
+    "--model", type=options.FOLDER, metavar="DIR", help="The saved model to score on FILE."
+)
+@click.option("--weight", metavar="COLUMN", help="Weigh the rows of FILE by this column.")
+@click.option(
+    "--predictions",
+    type=options.INPUT_FILE,
+    help="Score another model's predictions for the golden set: a table of id, predicted and, "
+    "optionally, text and confidence.",
+)
+@options.encoding_option
+@options.folds_option
+@options.format_option("markdown")
+@options.details_option
+@options.report_folder_option
+def command(
+    file: Path | None,
+    model: Path | None,
+    weight: str | None,
+    predictions: Path | None,
+    encoding: str | None,
+    folds: int | None,
+    output_format: str,
+    details: bool,
+    output: Path | None,
+) -> None:
+    """Measure the working tree's model, or a saved one on the labelled rows in FILE."""
+    from kpc_tools.render.evaluation import evaluation_report
+
+    if bool(file) != bool(model) or (weight and not file):
+        raise click.UsageError("FILE and --model go together, and --weight needs both")
+    if sum(map(bool, (file, predictions, folds))) > 1:
+        raise click.UsageError("give only one of FILE, --predictions and --folds")
+    if output:
+        clear_reports(output)
+    if file and model:
+        evaluation, tree = _saved_model(model, file, weight, encoding)
+    else:
+        evaluation, tree = _working_tree(predictions, encoding, folds)
+    report, data = evaluation_report(evaluation, tree), evaluation.as_json()
+    if output:
+        write_reports(output, report, "", data)
+    print_result(output_format, report, data, unfold=details)
+
+
+def _saved_model(
+    folder: Path, file: Path, weight: str | None, encoding: str | None
+) -> tuple["Evaluation", Tree]:
+    from kpc_tools.evaluation.model_files import load_model
+    from kpc_tools.evaluation.outside import score_saved_model
+
+    model = load_model(folder)
+    return score_saved_model(model, file, weight, encoding), model.tree
+
+
+def _working_tree(
+    predictions: Path | None, encoding: str | None, folds: int | None
+) -> tuple["Evaluation", Tree]:
+    from kpc_tools.evaluation.measure import measure_snapshot
+    from kpc_tools.evaluation.outside import score_predictions
+
+    head = options.open_repository().head()
+    require_no_errors(head)
+    if predictions:
+        return score_predictions(head, predictions, encoding), head.tree
+    return measure_snapshot(head, folds, progress_bar).evaluation, head.tree

@@ -1,0 +1,120 @@
+"""A model on disk: `model.json` and a folder of the classifier's arrays."""
+
+import hashlib
+import json
+import re
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Annotated
+
+from pydantic import BaseModel, Field, ValidationError
+
+from kpc_tools.classifier.kinds import load_classifier
+from kpc_tools.domain.category import Category
+from kpc_tools.domain.errors import KpcError
+from kpc_tools.domain.label_map import LabelMap, Resolution
+from kpc_tools.domain.tree import Tree
+from kpc_tools.evaluation.model import Model
+from kpc_tools.metrics.calibration import Calibration
+from kpc_tools.storage.files import remove, write_whole
+
+FORMAT_VERSION = 1
+MANIFEST = "model.json"
+_CLASSIFIER_FOLDER = r"classifier-[0-9a-f]{12}"
+_RETRAIN = "copy the whole folder again, or make a new one: kpc train --output DIR"
+
+
+class _Manifest(BaseModel):
+    format_version: int
+    classifier: Annotated[str, Field(pattern=f"^{_CLASSIFIER_FOLDER}$")]
+    commit: str | None
+    has_uncommitted_changes: bool
+    target_accuracy: float
+    threshold: float | None
+    branch_threshold: float | None
+    calibration: Calibration
+    label_map: dict[str, Resolution]
+    tree: list[Category]
+
+
+def require_model_place(folder: Path) -> None:
+    """Refuses a folder in which saving would overwrite another program's file."""
+    manifest = folder / MANIFEST
+    if manifest.exists() and not _classifier_folders(folder):
+        message = "this file exists and is not part of a kpc model"
+        raise KpcError(message, hint="choose another folder, or remove the file", path=manifest)
+
+
+def save_model(model: Model, folder: Path) -> None:
+    """The manifest is replaced last, so an interrupted save leaves the earlier model whole."""
+    require_model_place(folder)
+    name = _save_classifier(model, folder)
+    manifest = _Manifest(
+        format_version=FORMAT_VERSION,
+        classifier=name,
+        commit=model.commit,
+        has_uncommitted_changes=model.has_uncommitted_changes,
+        target_accuracy=model.target_accuracy,
+        threshold=model.threshold,
+        branch_threshold=model.branch_threshold,
+        calibration=model.calibration,
+        label_map=dict(model.label_map.categories),
+        tree=list(model.tree),
+    )
+    text = manifest.model_dump_json(indent=1, by_alias=True, exclude_defaults=True)
+    write_whole(folder / MANIFEST, text.encode())
+    for outdated in set(_classifier_folders(folder)) - {folder / name}:
+        remove(outdated)
+
+
+def _save_classifier(model: Model, folder: Path) -> str:
+    """Into a subfolder named for its content, which no other model's manifest can point at."""
+    folder.mkdir(parents=True, exist_ok=True)
+    with TemporaryDirectory(prefix=".", dir=folder) as scratch:
+        model.classifier.save(Path(scratch))
+        digest = hashlib.sha256(Path(scratch, "classifier.json").read_bytes()).hexdigest()
+        target = folder / f"classifier-{digest[:12]}"
+        target.mkdir(exist_ok=True)
+        for file in Path(scratch).iterdir():
+            file.replace(target / file.name)
+    return target.name
+
+
+def load_model(folder: Path) -> Model:
+    manifest = _read_manifest(folder / MANIFEST)
+    model = Model(
+        load_classifier(folder / manifest.classifier),
+        Tree(manifest.tree),
+        LabelMap(manifest.label_map, frozenset()),
+        manifest.calibration,
+        manifest.target_accuracy,
+        manifest.threshold,
+        manifest.branch_threshold,
+        manifest.commit,
+        manifest.has_uncommitted_changes,
+    )
+    if list(model.classifier.labels) != model.label_map.labels:
+        raise KpcError(
+            "the label map is not the classifier's", hint=_RETRAIN, path=folder / MANIFEST
+        )
+    return model
+
+
+def _classifier_folders(folder: Path) -> list[Path]:
+    return [entry for entry in folder.iterdir() if re.fullmatch(_CLASSIFIER_FOLDER, entry.name)]
+
+
+def _read_manifest(path: Path) -> _Manifest:
+    if not path.is_file():
+        hint = "give the folder that kpc train --output DIR wrote"
+        raise KpcError(
+            f"this is not a kpc model: it has no {MANIFEST}", hint=hint, path=path.parent
+        )
+    try:
+        fields = json.loads(path.read_bytes())
+        if fields["format_version"] > FORMAT_VERSION:
+            message = f"the model has format {fields['format_version']}, from a newer kpc"
+            raise KpcError(message, hint="upgrade kpc", path=path)
+        return _Manifest.model_validate(fields)
+    except (ValueError, ValidationError, KeyError, TypeError) as error:
+        raise KpcError("the file is truncated or damaged", hint=_RETRAIN, path=path) from error

@@ -1,0 +1,58 @@
+"""Training the model that is shipped."""
+
+from dataclasses import replace
+
+import polars as pl
+
+from kpc_tools.classifier.kinds import train_classifier
+from kpc_tools.domain.progress import Progress, silent
+from kpc_tools.evaluation.measure import Evaluation, Measured, measure_snapshot
+from kpc_tools.evaluation.model import Model
+from kpc_tools.lint.engine import require_no_errors
+from kpc_tools.metrics.branches import Branches
+from kpc_tools.storage import layout
+from kpc_tools.storage.repository import Repository
+
+
+def train_model(measured: Measured, progress: Progress = silent) -> Model:
+    """A model from all rows, with the thresholds that the held-out folds gave."""
+    snapshot = measured.snapshot
+    rows = measured.validation.rows.select("text", "label").drop_nulls()
+    with progress("Training on all rows") as advance:
+        classifier = train_classifier(snapshot.settings.model, rows["text"], rows["label"], advance)
+    return Model(
+        classifier,
+        snapshot.tree,
+        snapshot.label_map,
+        measured.calibration,
+        snapshot.settings.target_accuracy,
+        measured.evaluation.overall.threshold,
+        _branch_threshold(measured),
+    )
+
+
+def train_repository(
+    repository: Repository, folds: int | None = None, progress: Progress = silent
+) -> tuple[Model, Evaluation]:
+    """The working tree's model, marked with its commit. It refuses while there are lint errors."""
+    head = repository.head()
+    require_no_errors(head)
+    commit = repository.git.commit("HEAD") if repository.git.is_repository() else None
+    changed = commit and repository.git.output("status", "--porcelain", "--", *layout.WATCHED)
+    measured = measure_snapshot(head, folds, progress, "to measure")
+    model = train_model(measured, progress)
+    return replace(model, commit=commit, has_uncommitted_changes=bool(changed)), measured.evaluation
+
+
+def _branch_threshold(measured: Measured) -> float | None:
+    overall, labels = measured.evaluation.overall, measured.validation.labels
+    unsure = measured.predictions.filter(pl.col("truth").is_not_null(), "known")
+    if overall.threshold is not None:
+        unsure = unsure.filter(pl.col("confidence") < overall.threshold)
+    return Branches(measured.snapshot.tree, labels).choose_threshold(
+        unsure["ranked"].to_numpy(),
+        unsure["probabilities"].to_numpy(),
+        unsure["truth"].cast(pl.Enum(labels)).to_physical().to_numpy(),
+        unsure["key"].to_numpy(),
+        overall.target_accuracy,
+    )

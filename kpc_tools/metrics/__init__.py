@@ -1,0 +1,1 @@
+"""Figures and tests, as pure functions of predictions."""

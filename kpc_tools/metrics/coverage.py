@@ -1,0 +1,84 @@
+"""How many rows can be accepted at which accuracy."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import polars as pl
+from numpy.typing import NDArray
+
+Z_95_ONE_SIDED = 1.6449
+CURVE_POINTS = 100
+
+
+@dataclass(frozen=True, slots=True)
+class CurvePoint:
+    """What accepting every row with at least that confidence gives."""
+
+    threshold: float
+    coverage: float
+    accuracy: float
+
+
+@dataclass(frozen=True)
+class Coverage:
+    curve: list[CurvePoint]
+    chosen: CurvePoint | None
+    """None if no threshold meets the target."""
+
+
+def find_coverage(scored: pl.DataFrame, target: float) -> Coverage:
+    """`scored` has key, is_right, confidence and weight. A confidence of 0 is never accepted."""
+    ordered = scored.filter(pl.col("weight") > 0).sort("confidence", "key", descending=True)
+    confidence, weight = ordered["confidence"].to_numpy(), ordered["weight"].to_numpy()
+    accuracy, bound = running_accuracy(
+        ordered["is_right"].to_numpy(), weight, ordered["key"].to_numpy()
+    )
+    coverage = weight.cumsum() / weight.sum()
+    # A threshold cannot part rows of equal confidence.
+    cuts = np.flatnonzero(np.append(confidence[1:] != confidence[:-1], True))
+
+    def point(row: int) -> CurvePoint:
+        return CurvePoint(
+            float(confidence[row]), min(1.0, float(coverage[row])), float(accuracy[row])
+        )
+
+    meeting = cuts[(bound[cuts] >= target) & (confidence[cuts] > 0)][-1:]
+    steps = np.searchsorted(coverage[cuts], np.linspace(0, 1, CURVE_POINTS + 1)[1:])
+    shown = np.union1d(cuts[steps.clip(max=len(cuts) - 1)], meeting)
+    return Coverage([point(row) for row in shown], point(meeting[0]) if len(meeting) else None)
+
+
+def running_accuracy(
+    is_right: NDArray[np.bool_], weight: NDArray[Any], keys: NDArray[np.uint64]
+) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
+    """The accuracy of each leading run of rows, and its lower confidence bound (Wilson's).
+
+    Rows that share a key are right or wrong together, so they count for less than as many
+    unrelated rows: the bound uses the sample size that their clustered variance implies.
+    """
+    weight = weight.astype(np.float64)
+    right = weight * is_right
+    key_right, key_weight = _running_sum_by(keys, right), _running_sum_by(keys, weight)
+    earlier_right, earlier_weight = key_right - right, key_weight - weight
+    total = weight.cumsum()
+    accuracy = (right.cumsum() / total).clip(0, 1)
+    weight_squares = (key_weight**2 - earlier_weight**2).cumsum()
+    squared_residuals = (
+        (key_right**2 - earlier_right**2).cumsum()
+        - 2 * accuracy * (key_right * key_weight - earlier_right * earlier_weight).cumsum()
+        + accuracy**2 * weight_squares
+    )
+    spread = accuracy * (1 - accuracy)
+    distinct_keys = (_running_sum_by(keys, np.ones(len(keys))) == 1).cumsum()
+    with np.errstate(divide="ignore", invalid="ignore"):
+        implied = spread * total**2 / squared_residuals.clip(min=0)
+    size = np.fmin(np.where(spread > 1e-12, implied, total**2 / weight_squares), distinct_keys)
+    z = Z_95_ONE_SIDED
+    margin = z * np.sqrt(spread / size + z**2 / (4 * size**2))
+    return accuracy, (accuracy + z**2 / (2 * size) - margin) / (1 + z**2 / size)
+
+
+def _running_sum_by(keys: NDArray[np.uint64], values: NDArray[Any]) -> NDArray[np.float64]:
+    frame = pl.DataFrame({"key": keys, "value": values})
+    return frame.select(pl.col("value").cum_sum().over("key")).to_series().to_numpy()
