@@ -1,0 +1,1 @@
+"""Getting taxonomies and rows in and out."""
