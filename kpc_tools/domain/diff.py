@@ -2,45 +2,17 @@
 
 from collections.abc import Iterator, Mapping
 from dataclasses import asdict, dataclass
-from enum import StrEnum
 
 from kpc_tools.domain.category import Category
+from kpc_tools.domain.diff_change import Change as Change
+from kpc_tools.domain.diff_change import ChangeKind as ChangeKind
+from kpc_tools.domain.diff_steps import gather_steps
 from kpc_tools.domain.label_map import LabelMap, Resolution
 from kpc_tools.domain.settings import Settings
 from kpc_tools.domain.tree import Tree
 
 RowMoves = Mapping[tuple[str | None, str | None], int]
 """Rows by their category in the base and in head; None where a side lacks the row."""
-
-
-class ChangeKind(StrEnum):
-    ADDED = "added"
-    REMOVED = "removed"
-    RENAMED = "renamed"
-    MOVED = "moved"
-    STATUS = "status"
-    ROLE = "role"
-    SUCCESSOR = "successor"
-    DESCRIBED = "described"
-    RELABELLED = "relabelled"
-    ROWS_ADDED = "rows-added"
-    ROWS_REMOVED = "rows-removed"
-    SETTING = "setting"
-
-
-@dataclass(frozen=True, slots=True)
-class Change:
-    kind: ChangeKind
-    category: str | None
-    rows: int = 0
-    before: str | None = None
-    after: str | None = None
-    involves: tuple[str, ...] = ()
-    """The other categories that it touches."""
-    field: str | None = None
-
-    def as_json(self) -> dict[str, object]:
-        return asdict(self)
 
 
 @dataclass(frozen=True, slots=True)
@@ -78,7 +50,7 @@ def find_changes(
         for old in base
         if old.id not in head
     ]
-    return changes + list(_row_changes(moves))
+    return gather_steps([*changes, *_row_changes(moves)], base, head, base_rows, head_rows)
 
 
 def _field_changes(
@@ -86,9 +58,10 @@ def _field_changes(
 ) -> Iterator[Change]:
     rows = head_rows.get(new.id, 0)
     if old.parent != new.parent:
-        below = sum(head_rows.get(child.id, 0) for child in head.descendants(new.id))
+        branch = tuple(child.id for child in head.descendants(new.id))
+        total = rows + sum(head_rows.get(key, 0) for key in branch)
         parents = tuple(parent for parent in (old.parent, new.parent) if parent)
-        yield Change(ChangeKind.MOVED, new.id, rows + below, old.parent, new.parent, parents)
+        yield Change(ChangeKind.MOVED, new.id, total, old.parent, new.parent, parents, parts=branch)
     for kind, before, after in (
         (ChangeKind.RENAMED, old.name, new.name),
         (ChangeKind.STATUS, old.status, new.status),

@@ -23,4 +23,4 @@ def _coloured(span: Span) -> str:
     text = printable(span if isinstance(span, str) else span.text)
     code = _CODES.get(span.tone) if isinstance(span, Toned) else None
     code = _CYAN if isinstance(span, Code) else code
-    return f"\x1b[{code}m{text}\x1b[0m" if code else text
+    return f"\x1b[{code}m{text}\x1b[0m" if code and text else text

@@ -4,7 +4,10 @@ from collections.abc import Sequence
 
 from kpc_tools.domain.diff import Change, ChangeKind
 from kpc_tools.domain.tree import Tree
+from kpc_tools.domain.wording import count
 from kpc_tools.render.report import Code, Inline, Literal, Span, Table
+
+_NAMED_PARTS = 5
 
 
 def category_spans(category_id: str | None, *trees: Tree) -> tuple[Span, ...]:
@@ -22,7 +25,7 @@ def changes_table(changes: Sequence[Change], head: Tree, base: Tree) -> Table:
         (
             change.kind.value,
             category_spans(change.category, head, base) if change.category is not None else "",
-            _detail(change, head, base),
+            change_detail(change, head, base),
             f"{change.rows:,}" if change.category is not None else "",
         )
         for change in sorted(changes, key=lambda change: -change.rows)
@@ -30,7 +33,7 @@ def changes_table(changes: Sequence[Change], head: Tree, base: Tree) -> Table:
     return Table(["Change", "Category", "Detail", ">Rows"], rows)
 
 
-def _detail(change: Change, head: Tree, base: Tree) -> Inline:
+def change_detail(change: Change, head: Tree, base: Tree) -> Inline:
     before, after = Literal(change.before or "none"), Literal(change.after or "none")
     match change.kind:
         case ChangeKind.ADDED:
@@ -38,7 +41,12 @@ def _detail(change: Change, head: Tree, base: Tree) -> Inline:
         case ChangeKind.REMOVED:
             return ("was ", before)
         case ChangeKind.MOVED:
-            return ("from ", *category_spans(change.before, base))
+            along = f", with {_categories(len(change.parts))} under it" if change.parts else ""
+            return ("from ", *category_spans(change.before, base), along)
+        case ChangeKind.SPLIT:
+            return _split_detail(change, head)
+        case ChangeKind.MERGED:
+            return _merge_detail(change, head, base)
         case ChangeKind.RELABELLED:
             return ("to ", *category_spans(change.after, head))
         case ChangeKind.DESCRIBED:
@@ -49,3 +57,43 @@ def _detail(change: Change, head: Tree, base: Tree) -> Inline:
             return ""
         case _:
             return (before, " → ", after)
+
+
+def _categories(number: int) -> str:
+    return count(number, "category", "categories")
+
+
+def _listed(ids: Sequence[str]) -> tuple[Span, ...]:
+    named = [span for key in ids[:_NAMED_PARTS] for span in (", ", Code(key))][1:]
+    more = len(ids) - _NAMED_PARTS
+    return (*named, f" and {more:,} more") if more > 0 else tuple(named)
+
+
+def _progress(change: Change, head: Tree) -> str:
+    """What became of the category that is split or merged, and of its rows."""
+    source = head[change.category or ""]
+    notes = [f"now {source.status}"] if source.is_retired else []
+    if change.rows:
+        notes.append(f"{count(change.relabelled, 'row')} relabelled")
+    return f" ({', '.join(notes)})" if notes else ""
+
+
+def _split_detail(change: Change, head: Tree) -> Inline:
+    is_planned = all(head[key].is_planned for key in change.parts)
+    return (
+        "into planned " if is_planned else "into ",
+        *_listed(change.parts),
+        _progress(change, head),
+    )
+
+
+def _merge_detail(change: Change, head: Tree, base: Tree) -> Inline:
+    others = change.parts[1:]
+    rehomed = [key for key in change.involves if key != change.after and key not in others]
+    return (
+        *(("with ", *_listed(others), " ") if others else ()),
+        "into " if change.after in base else "into the new ",
+        *category_spans(change.after, head),
+        *((", which adopts ", *_listed(rehomed)) if rehomed else ()),
+        _progress(change, head),
+    )

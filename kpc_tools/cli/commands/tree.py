@@ -1,0 +1,53 @@
+import click
+
+from kpc_tools.cli.completion import complete_category
+from kpc_tools.cli.options import format_option, open_repository
+from kpc_tools.cli.output import print_json, tell
+from kpc_tools.domain.lookup import CategoryFinder
+from kpc_tools.lint.engine import find_errors
+from kpc_tools.render.ansi import print_lines
+from kpc_tools.render.tree import category_lines, sample_lines, tree_lines
+from kpc_tools.render.tree_view import sample_rows, tree_entries
+from kpc_tools.storage.snapshot import Snapshot
+
+_UNCOUNTED = ("invalid-row", "unknown-category")
+
+
+@click.command()
+@click.argument("category", metavar="[ID]", required=False, shell_complete=complete_category)
+@click.option("--search", metavar="WORDS", help="Keep those with WORDS in id, name or aliases.")
+@click.option("--depth", type=click.IntRange(min=1), metavar="N", help="Show only N levels.")
+@format_option()
+def command(
+    category: str | None, search: str | None, depth: int | None, output_format: str
+) -> None:
+    """Browse the tree, with statuses, row counts and the label that each category trains as.
+
+    With an ID, or a name or path, show that branch and some of its rows.
+    """
+    head = open_repository().head()
+    _tell_gaps(head)
+    top = None if category is None else CategoryFinder(head.tree).find(category).id
+    entries = tree_entries(head, top, search=search, depth=depth)
+    samples = sample_rows(head, top) if top and entries else []
+    if output_format == "json":
+        listed = [entry.as_json(head.tree) for entry in entries]
+        print_json({"categories": listed} | ({"samples": samples} if top else {}))
+    elif not entries:
+        tell("No category matches." if head.tree else "There are no categories yet; try kpc add.")
+    else:
+        print_lines(
+            [
+                *(category_lines(head.tree[top], head.tree) if top else ()),
+                *tree_lines(entries, has_rows=bool(head.summary.categories)),
+                *sample_lines(samples, entries[0].total_rows),
+            ]
+        )
+
+
+def _tell_gaps(head: Snapshot) -> None:
+    if obstacle := head.obstacle:
+        lacking = "Labels" if head.tree_files.is_complete else "Labels and some categories"
+        tell(f"{lacking} are not shown, as {obstacle.at} has an error; see kpc lint.")
+    elif any(finding.rule in _UNCOUNTED for finding in find_errors(head)):
+        tell("Some rows are invalid, so the counts may be off; see kpc lint.")
