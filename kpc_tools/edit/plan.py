@@ -57,6 +57,7 @@ class Plan:
         self._fields: dict[str, dict[str, Value | None]] = defaultdict(dict)
         self._other_files: dict[str, bytes | None] = {}
         self._rows: RowChanges | None = None
+        self._row_files: dict[str, bytes] | None = None
         self._tree: Tree | None = snapshot.tree
         self._result: tuple[dict[str, bytes | None], Snapshot] | None = None
 
@@ -129,17 +130,18 @@ class Plan:
         from kpc_tools.edit.row_changes import RowChanges
 
         self._rows = self._rows or RowChanges(self.snapshot)
-        self._result = None
+        self._result = self._row_files = None
         return self._rows
 
     def _computed(self) -> tuple[dict[str, bytes | None], Snapshot]:
         if self._result is None:
-            rows = self._rows.files() if self._rows else {}
+            row_files = self._row_files
+            rows = row_files if row_files is not None else self._rows.files() if self._rows else {}
             files = self._in_safe_order({**self._tree_files(), **rows, **self._other_files})
             after = self.snapshot.with_files({p: files[p] for p in files if layout.is_read(p)})
-            if self._rows and rows:
+            if self._rows and rows and row_files is None:
                 self._rows.verify(after, list(rows))
-            self._result = files, after
+            self._result, self._row_files = (files, after), rows
         return self._result
 
     def _in_safe_order(self, files: dict[str, bytes | None]) -> dict[str, bytes | None]:

@@ -1,0 +1,53 @@
+import click
+
+from kpc_tools.cli.editing import ROLES, Build, category_option, edit_command
+
+
+@edit_command
+@click.argument("category_id", metavar="ID")
+@click.option("--name", required=True, help="What people call it.")
+@category_option("--parent", help="Default: the top level.")
+@click.option(
+    "--status",
+    type=click.Choice(["planned", "active"], case_sensitive=False),
+    default="planned",
+    show_default=True,
+    help="A planned category collects rows but is not predicted.",
+)
+@click.option("--role", type=ROLES, help="Default: what the name implies.")
+@click.option("--description", default="", help="Guidance for whoever labels.")
+@click.option("--alias", "aliases", multiple=True, help="A search word. May be repeated.")
+@click.option(
+    "--file",
+    "path",
+    metavar="PATH",
+    help="The file to write it in, such as taxonomy/food.yaml. Default: beside its siblings.",
+)
+def command(
+    category_id: str,
+    name: str,
+    parent: str | None,
+    status: str,
+    role: str | None,
+    description: str,
+    aliases: tuple[str, ...],
+    path: str | None,
+) -> Build:
+    """Add a category, as planned unless told otherwise.
+
+    ID is permanent and has no white space. If the category needs an 'other' sibling for its rows
+    to train as, that is added too.
+    """
+    from kpc_tools.edit.categories import add
+
+    return lambda plan: add(
+        plan,
+        category_id,
+        name,
+        parent=parent,
+        status=status,
+        role=role,
+        description=description,
+        aliases=aliases,
+        path=path,
+    )

@@ -1,0 +1,38 @@
+import click
+
+from kpc_tools.cli.editing import Build, category_argument, edit_command
+
+Pairs = tuple[tuple[str, str], ...]
+
+
+@edit_command
+@category_argument
+@click.option(
+    "--child", nargs=2, multiple=True, metavar="ID NAME", help="A new child. May be repeated."
+)
+@click.option(
+    "--keyword",
+    nargs=2,
+    multiple=True,
+    metavar="CHILD WORDS",
+    help="Give CHILD the rows with one of these whole words, as in 'brie,camemb*'. "
+    "May be repeated.",
+)
+@click.option(
+    "--pattern",
+    nargs=2,
+    multiple=True,
+    metavar="CHILD REGEX",
+    help="Give CHILD the rows that match a regular expression. May be repeated.",
+)
+def command(category: str, child: Pairs, keyword: Pairs, pattern: Pairs) -> Build:
+    """Divide a category among new planned children and an 'other'.
+
+    Rows that match no child, or several, wait on the parent for labelling. The model goes on
+    predicting the parent until the children are activated. Letter case does not matter.
+    """
+    from kpc_tools.edit.split import split
+
+    if not (child or keyword or pattern):
+        raise click.UsageError("name the new children: --child ID NAME")
+    return lambda plan: split(plan, category, child, keywords=keyword, patterns=pattern)

@@ -1,0 +1,53 @@
+"""What the edit commands share: their options, and applying and printing a plan."""
+
+from collections.abc import Callable
+from functools import wraps
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from kpc_tools.cli.completion import complete_category
+from kpc_tools.cli.options import against_option, format_option, open_repository
+from kpc_tools.cli.output import print_json, print_text
+from kpc_tools.domain.category import Role
+
+if TYPE_CHECKING:
+    from kpc_tools.edit.plan import Plan
+
+Build = Callable[["Plan"], None]
+
+ROLES = click.Choice([role.value for role in Role], case_sensitive=False)
+category_argument = click.argument("category", shell_complete=complete_category)
+_NAMING = "A CATEGORY is an id, or a name or path ('Dairy > Milk') that only one category has."
+
+
+def category_option(*names: str, **settings: Any) -> Callable[[Any], Any]:
+    return click.option(*names, metavar="CATEGORY", shell_complete=complete_category, **settings)
+
+
+def edit_command(describe: Callable[..., Build]) -> click.Command:
+    """Makes a command of a function that turns its arguments into the building of a plan."""
+
+    @wraps(describe)
+    def run(
+        dry_run: bool, details: bool, against: str | None, output_format: str, **arguments: Any
+    ) -> None:
+        from kpc_tools.edit.apply import apply
+        from kpc_tools.render.plan import outcome_json, outcome_report
+
+        build = describe(**arguments)
+        outcome = apply(open_repository(), build, dry_run=dry_run, against=against)
+        if output_format == "json":
+            print_json(outcome_json(outcome))
+        else:
+            print_text(outcome_report(outcome, details=details))
+
+    command = click.command(epilog=_NAMING)(run)
+    for option in (
+        click.option("--dry-run", is_flag=True, help="Show the diff and the rows; write nothing."),
+        click.option("--details", is_flag=True, help="Print the diff and the table in full."),
+        against_option,
+        format_option(),
+    ):
+        option(command)
+    return command

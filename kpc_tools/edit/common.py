@@ -1,0 +1,96 @@
+"""What the edits share: finding categories, moving whole categories' rows, and the last word."""
+
+import unicodedata
+from collections.abc import Mapping
+
+from kpc_tools.domain.category import Category
+from kpc_tools.domain.errors import KpcError
+from kpc_tools.domain.label_map import Reason
+from kpc_tools.domain.lookup import CategoryFinder
+from kpc_tools.domain.wording import count, first_few, shell_word
+from kpc_tools.edit.others import provide_missing_others
+from kpc_tools.edit.plan import Plan
+
+REVIEW = "see what it does to the model: kpc check"
+_UNTRAINED = {
+    Reason.HAS_DESCENDANTS: "they may belong to a category further down",
+    Reason.RARE: "a category needs {min_rows} rows labelled by people",
+    Reason.DUMP: "a dump is never trained on",
+    Reason.PLANNED: "a planned category needs an active 'other' sibling",
+}
+
+
+def typed_text(text: str) -> str:
+    """An argument as the readers would give it back from a file."""
+    if any("\ud800" <= character <= "\udfff" for character in text):
+        raise KpcError("an argument is not UTF-8 text", hint="set the terminal to UTF-8")
+    return unicodedata.normalize("NFC", text.strip())
+
+
+def typed_name(text: str) -> str:
+    return " ".join(typed_text(text).split())
+
+
+def finder(plan: Plan) -> CategoryFinder:
+    """Refuses a tree that is partly unread, where a name may not mean what it seems to."""
+    files = plan.snapshot.tree_files
+    if not files.is_complete:
+        raise (files.syntax_problems + files.field_problems)[0].as_error()
+    return CategoryFinder(plan.tree)
+
+
+def find(plan: Plan, typed: str) -> Category:
+    return finder(plan).find(typed)
+
+
+def require_in_use(plan: Plan, category: Category) -> Category:
+    """For a category that is to receive rows or children."""
+    if not category.is_retired:
+        return category
+    hint = "choose an active or planned category"
+    if successor := plan.tree.exact_successor(category.id):
+        hint = f"use its successor, '{successor}'"
+    raise KpcError(f"'{category.id}' is {category.status}, so nothing may move to it", hint=hint)
+
+
+def move_all_rows(plan: Plan, destinations: Mapping[str, str]) -> None:
+    """Moves each category's rows. Nobody has looked at them, so the model's marks stay."""
+    moves = {old: new for old, new in destinations.items() if plan.snapshot.summary.rows_of(old)}
+    if moves:
+        rows = plan.snapshot.rows
+        rows = rows.filter(rows["category"].is_in(list(moves)))
+        plan.relabel_rows(rows.with_columns(rows["category"].replace(moves)), by_person=False)
+
+
+def no_longer_trained(plan: Plan) -> list[str]:
+    """The categories whose rows are set aside, and were not, or not so many, before the plan."""
+    if plan.snapshot.obstacle or plan.after.obstacle:
+        return []
+    before = plan.snapshot.label_map.categories
+    return [
+        key
+        for key, now in plan.after.label_map.categories.items()
+        if now.rows
+        and not now.label
+        and (key not in before or before[key].label or before[key].rows < now.rows)
+    ]
+
+
+def conclude(plan: Plan, *next_steps: str) -> None:
+    """Ends an edit: adds any `other` that it needs, and tells what it costs the training."""
+    provide_missing_others(plan)
+    untrained = {key: plan.after.label_map.categories[key] for key in no_longer_trained(plan)}
+    for reason, why in _UNTRAINED.items():
+        rows = {key: entry.rows for key, entry in untrained.items() if entry.reason is reason}
+        if rows:
+            listed = first_few(f"'{key}' ({count(rows[key], 'row')})" for key in rows)
+            why = why.format(min_rows=plan.after.settings.min_rows)
+            plan.notes.append(f"Not trained on now, since {why}: {listed}.")
+    plan.next_steps += next_steps or [REVIEW]
+
+
+def command_line(verb: str, category_id: str, *options: str) -> str:
+    """A command to paste. `options` are already quoted; an id may look like one of them."""
+    word = shell_word(category_id)
+    words = [*options, "--", word] if category_id.startswith("-") else [word, *options]
+    return " ".join(["kpc", verb, *words])

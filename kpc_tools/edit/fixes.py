@@ -1,0 +1,133 @@
+"""The fixes that need no judgement, behind `kpc lint --fix`."""
+
+from collections import Counter
+from collections.abc import Callable, Mapping
+from typing import TypeVar
+
+from kpc_tools.domain.category import Status, name_key
+from kpc_tools.domain.label_map import Reason, resolve
+from kpc_tools.domain.row_summary import RowFaultKind
+from kpc_tools.domain.tree import Tree
+from kpc_tools.domain.wording import count, quoted
+from kpc_tools.edit.categories import set_name
+from kpc_tools.edit.common import move_all_rows
+from kpc_tools.edit.others import other_under, parents_lacking_other, provide_others
+from kpc_tools.edit.plan import Plan
+from kpc_tools.lint.engine import lint
+from kpc_tools.lint.naming import tidied
+from kpc_tools.storage.snapshot import Snapshot
+
+T = TypeVar("T")
+
+
+def fix(plan: Plan) -> list[str]:
+    """Plans every safe fix, and returns a sentence for each kind that it made."""
+    findings = lint(plan.snapshot, list_all=True).findings
+    untidy = [found.problem.category for found in findings if found.rule == "untidy-name"]
+    sentences = _tidy_names(plan, [key for key in untidy if key])
+    moves = _exact_moves(plan.snapshot)
+    if moves:
+        move_all_rows(plan, moves)
+        rows = count(sum(map(plan.snapshot.summary.rows_of, moves)), "row")
+        sentences.append(f"Moved {rows} of {quoted(moves)} to where 'replaced_by' leads.")
+    if any(found.rule == "duplicate-row" for found in findings):
+        sentences += _drop_copies(plan, moves)
+    return sentences + _provide_others(plan)
+
+
+def _tidy_names(plan: Plan, category_ids: list[str]) -> list[str]:
+    """Leaves a name that would become a sibling's, since one of the two needs a person."""
+    tree, renamed = plan.snapshot.tree, []
+    taken = {(entry.parent, name_key(entry.name)) for entry in tree if not entry.is_deleted}
+    for category in (tree[key] for key in dict.fromkeys(category_ids)):
+        name = tidied(category.name)
+        place = category.parent, name_key(name)
+        is_free = place not in taken or name_key(name) == name_key(category.name)
+        if name and name != category.name and (is_free or category.is_deleted):
+            set_name(plan, category, name)
+            taken.add(place)
+            renamed.append(category.id)
+    return [f"Tidied {count(len(renamed), 'name')}: {quoted(renamed)}."] if renamed else []
+
+
+def _exact_moves(snapshot: Snapshot) -> dict[str, str]:
+    """The retired categories that have rows and one successor."""
+    tree = snapshot.tree
+    if not snapshot.tree_files.is_complete or len(tree) < len(tree.entries):
+        return {}  # An entry that was not read may say otherwise.
+    moves = {key: new for key in snapshot.summary.categories if (new := tree.exact_successor(key))}
+    safe = _harmless(list(moves), lambda keys: _loses_rows(snapshot, {k: moves[k] for k in keys}))
+    return {key: moves[key] for key in safe}
+
+
+def _drop_copies(plan: Plan, moves: Mapping[str, str]) -> list[str]:
+    repeats = (RowFaultKind.REPEATED_ROW, RowFaultKind.ID_IN_TWO_CATEGORIES)
+    if not any(fault.kind in repeats for fault in plan.snapshot.summary.faults):
+        return []
+    from kpc_tools.edit.copies import find_copies
+
+    needless, differing = find_copies(plan.snapshot, moves)
+    plan.remove_rows(needless)
+    if differing:
+        plan.notes.append(
+            f"Kept {count(differing, 'repeated row')} whose other columns differ from the "
+            "first's: merge them by hand."
+        )
+    return [f"Dropped {count(len(needless), 'duplicate row')}."] if len(needless) else []
+
+
+def _provide_others(plan: Plan) -> list[str]:
+    provided: list[tuple[str, bool]] = []
+    while newly := provide_others(plan, _safely_provided(plan.after)):
+        provided += newly
+    sentences = []
+    for verb, wanted in (("Added", True), ("Activated", False)):
+        if ids := [key for key, is_new in provided if is_new is wanted]:
+            sentences.append(f"{verb} the 'other' that planned siblings need: {quoted(ids)}.")
+    return sentences
+
+
+def _safely_provided(snapshot: Snapshot) -> list[str | None]:
+    """The parents that lack an active `other`, and can be given one without harm."""
+    tree = snapshot.tree
+
+    def loses_rows(parents: list[str | None]) -> bool:
+        others = (other_under(tree, parent) for parent in parents)
+        return _loses_rows(snapshot, {}, frozenset(other.id for other in others if other))
+
+    parents = dict.fromkeys(parents_lacking_other(snapshot).values())
+    # A new child of a missing or deleted parent would be one more orphan.
+    sound = [key for key in parents if key is None or (key in tree and not tree[key].is_deleted)]
+    return _harmless(sound, loses_rows)
+
+
+def _harmless(candidates: list[T], does_harm: Callable[[list[T]], bool]) -> list[T]:
+    if not candidates or not does_harm(candidates):
+        return candidates
+    kept: list[T] = []
+    for candidate in candidates:
+        if not does_harm([*kept, candidate]):
+            kept.append(candidate)
+    return kept
+
+
+def _loses_rows(
+    snapshot: Snapshot, moves: Mapping[str, str], activated: frozenset[str] = frozenset()
+) -> bool:
+    """Whether more rows would be set aside on a parent, which is a person's call."""
+    if snapshot.obstacle:
+        return False
+    rows: Counter[str] = Counter()
+    model_rows: Counter[str] = Counter()
+    for key, group in snapshot.summary.categories.items():
+        rows[moves.get(key, key)] += group.rows
+        model_rows[moves.get(key, key)] += group.model_rows
+    tree = Tree(
+        entry.model_copy(update={"status": Status.ACTIVE}) if entry.id in activated else entry
+        for entry in snapshot.tree
+    )
+    before = snapshot.label_map.categories
+    after = resolve(tree, rows, snapshot.settings.min_rows, model_rows)
+    return any(
+        before[key] != after.categories[key] for key in after.with_reason(Reason.HAS_DESCENDANTS)
+    )

@@ -1,0 +1,84 @@
+"""Giving planned categories the `other` sibling that their rows train as."""
+
+from collections import Counter
+from collections.abc import Callable
+from itertools import count
+
+from kpc_tools.domain.category import Category, Role, Status, name_key, role_implied_by
+from kpc_tools.domain.tree import Tree
+from kpc_tools.edit.plan import Plan, make_category
+from kpc_tools.lint.engine import find_errors
+from kpc_tools.storage.snapshot import Snapshot
+
+
+def other_under(tree: Tree, parent_id: str | None) -> Category | None:
+    children = tree.undeleted_children(parent_id)
+    return next((child for child in children if child.role is Role.OTHER), None)
+
+
+def marker_word(tree: Tree) -> str:
+    """The word that this tree puts in brackets, as in `Tea (other)`."""
+    words = Counter(
+        category.name.rpartition("(")[2].strip(") ")
+        for category in tree
+        if "(" in category.name and role_implied_by(category.name) is Role.OTHER
+    )
+    return words.most_common(1)[0][0] if words else "other"
+
+
+def new_other(tree: Tree, parent_id: str | None, status: Status, word: str) -> Category:
+    """An `other` whose id was never used and whose name no sibling has."""
+    names = {name_key(child.name) for child in tree.undeleted_children(parent_id)}
+    stem = f"{parent_id}-other" if parent_id else "other"
+    name = f"{' '.join(tree.name(parent_id).split())} ({word})" if parent_id else word.capitalize()
+    return make_category(
+        id=_first_free(stem, "-", lambda key: key in tree),
+        name=_first_free(name, " ", lambda text: name_key(text) in names),
+        parent=parent_id,
+        status=status,
+        role=Role.OTHER,
+    )
+
+
+def _first_free(stem: str, joint: str, is_taken: Callable[[str], bool]) -> str:
+    candidates = (f"{stem}{joint}{number}" if number > 1 else stem for number in count(1))
+    return next(candidate for candidate in candidates if not is_taken(candidate))
+
+
+def parents_lacking_other(snapshot: Snapshot) -> dict[str, str | None]:
+    """Each category that `missing-other` fires on, with its parent."""
+    findings = (found for found in find_errors(snapshot) if found.rule == "missing-other")
+    keys = filter(None, (found.problem.category for found in findings))
+    return {key: snapshot.tree[key].parent for key in keys}
+
+
+def provide_others(plan: Plan, parent_ids: list[str | None]) -> list[tuple[str, bool]]:
+    """Activates or adds each parent's `other`. Returns their ids, and whether each is new."""
+    tree, provided = plan.tree, []
+    word = marker_word(tree)
+    for parent_id in dict.fromkeys(parent_ids):
+        other = other_under(tree, parent_id)
+        if other is None:
+            other = new_other(tree, parent_id, Status.ACTIVE, word)
+            plan.add_category(other)
+            provided.append((other.id, True))
+        elif other.is_planned:
+            plan.set_fields(other.id, status=Status.ACTIVE)
+            provided.append((other.id, False))
+    return provided
+
+
+def provide_missing_others(plan: Plan) -> None:
+    """Forestalls each `missing-other` that the plan would cause, and says so."""
+    known = None
+    # An active `other` can in turn strand a planned category further up.
+    while lacking := parents_lacking_other(plan.after):
+        known = parents_lacking_other(plan.snapshot) if known is None else known
+        parents = [parent for key, parent in lacking.items() if (key, parent) not in known.items()]
+        if not (provided := provide_others(plan, parents)):
+            return
+        for other_id, is_new in provided:
+            plan.notes.append(
+                f"{'Added' if is_new else 'Activated'} '{other_id}': planned categories need an "
+                "active 'other' sibling for their rows to train as."
+            )

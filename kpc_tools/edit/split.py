@@ -1,0 +1,84 @@
+"""Dividing a category among new planned children."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+
+from kpc_tools.domain.category import Category, Status
+from kpc_tools.domain.errors import KpcError
+from kpc_tools.domain.wording import count, quoted, shell_word
+from kpc_tools.edit import common
+from kpc_tools.edit.categories import add_unless_present, require_able_parent
+from kpc_tools.edit.common import command_line, typed_name, typed_text
+from kpc_tools.edit.others import marker_word, new_other, other_under
+from kpc_tools.edit.plan import Plan, make_category
+
+Pairs = Sequence[tuple[str, str]]
+
+
+def split(
+    plan: Plan, typed: str, children: Pairs, *, keywords: Pairs = (), patterns: Pairs = ()
+) -> None:
+    """`children` pair an id with a name; `keywords` and `patterns` a child with what it takes."""
+    parent = require_able_parent(plan, common.find(plan, typed))
+    added = []
+    for child_id, name in children:
+        child = make_category(
+            id=typed_text(child_id), name=typed_name(name), parent=parent.id, status=Status.PLANNED
+        )
+        if add_unless_present(plan, child):
+            added.append(child.id)
+    if not other_under(plan.tree, parent.id):
+        other = new_other(plan.tree, parent.id, Status.PLANNED, marker_word(plan.tree))
+        plan.add_category(other)
+        added.append(other.id)
+    if added:
+        plan.notes.append(f"Added {quoted(added, 20)} under '{parent.id}'.")
+    if keywords or patterns:
+        _share_out(plan, parent, keywords, patterns)
+    common.conclude(plan, *_steps(plan, parent))
+    if not plan.after.obstacle and parent.id in plan.after.label_map.labels:
+        plan.notes.append(f"The model predicts '{parent.id}' until its children are activated.")
+
+
+def _share_out(plan: Plan, parent: Category, keywords: Pairs, patterns: Pairs) -> None:
+    """A product that two children claim stays on the parent, for a person to decide."""
+    import polars as pl
+
+    from kpc_tools.edit.matching import text_matches, with_all_spellings
+
+    words, expressions = _by_child(plan, parent, keywords), _by_child(plan, parent, patterns)
+    rows = plan.snapshot.rows.filter(pl.col("category") == parent.id)
+    claims = []
+    for child_id in {**words, **expressions}:
+        matched = rows.filter(text_matches(words[child_id], expressions[child_id]))
+        claims.append(with_all_spellings(matched, rows).with_columns(category=pl.lit(child_id)))
+        if matched.is_empty():
+            plan.notes.append(f"No row on '{parent.id}' matches what '{child_id}' was to take.")
+    claimed = pl.concat(claims)
+    certain = claimed.unique(["path", "line"], keep="none")
+    plan.relabel_rows(certain, by_person=False)
+    if contested := claimed.n_unique(["path", "line"]) - len(certain):
+        plan.notes.append(f"Left on '{parent.id}' for matching two: {count(contested, 'row')}.")
+
+
+def _by_child(plan: Plan, parent: Category, rules: Pairs) -> dict[str, list[str]]:
+    finder, grouped = common.finder(plan), defaultdict(list)
+    for typed, rule in rules:
+        children = [found for found in finder.matches(typed) if found.parent == parent.id]
+        child = children[0] if len(children) == 1 else finder.find(typed)
+        if child.parent != parent.id:
+            message = f"'{child.id}' is not a child of '{parent.id}'"
+            raise KpcError(message, hint="name a child, or add it with --child ID NAME")
+        grouped[common.require_in_use(plan, child).id].append(rule)
+    return grouped
+
+
+def _steps(plan: Plan, parent: Category) -> list[str]:
+    finish = command_line("activate", parent.id, "--recursive")
+    if not (waiting := plan.after.summary.rows_of(parent.id)):
+        return [f"make the children predictable: {finish}"]
+    return [
+        f"label the {count(waiting, 'row')} left: "
+        f"kpc relabel --from {shell_word(parent.id)} --keyword WORD --to CHILD",
+        f"then: {finish} (with --rest other for rows that fit no child)",
+    ]
