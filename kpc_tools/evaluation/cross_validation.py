@@ -112,6 +112,12 @@ class CrossValidation:
         relabelled = pl.DataFrame({"text": texts, "label": labels})
         return self._trained(pl.concat([by_people.drop("by_model"), relabelled]), advance)
 
+    def full_model(self) -> Classifier:
+        """The model of all rows."""
+        training = self.rows.select("text", "label").drop_nulls()
+        with self._progress("Training on all rows") as advance:
+            return self._trained(training, advance)
+
     def _trained(self, training: pl.DataFrame, advance: Advance | None) -> Classifier:
         from kpc_tools.classifier.kinds import load_classifier, train_classifier
 

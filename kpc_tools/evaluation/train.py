@@ -4,7 +4,6 @@ from dataclasses import replace
 
 import polars as pl
 
-from kpc_tools.classifier.kinds import train_classifier
 from kpc_tools.domain.progress import Progress, silent
 from kpc_tools.evaluation.measure import Evaluation, Measured, measure_snapshot
 from kpc_tools.evaluation.model import Model
@@ -14,14 +13,11 @@ from kpc_tools.storage import layout
 from kpc_tools.storage.repository import Repository
 
 
-def train_model(measured: Measured, progress: Progress = silent) -> Model:
+def train_model(measured: Measured) -> Model:
     """A model from all rows, with the thresholds that the held-out folds gave."""
     snapshot = measured.snapshot
-    rows = measured.validation.rows.select("text", "label").drop_nulls()
-    with progress("Training on all rows") as advance:
-        classifier = train_classifier(snapshot.settings.model, rows["text"], rows["label"], advance)
     return Model(
-        classifier,
+        measured.validation.full_model(),
         snapshot.tree,
         snapshot.label_map,
         measured.calibration,
@@ -40,7 +36,7 @@ def train_repository(
     commit = repository.git.commit("HEAD") if repository.git.is_repository() else None
     changed = commit and repository.git.output("status", "--porcelain", "--", *layout.WATCHED)
     measured = measure_snapshot(head, folds, progress, "to measure")
-    model = train_model(measured, progress)
+    model = train_model(measured)
     return replace(model, commit=commit, has_uncommitted_changes=bool(changed)), measured.evaluation
 
 
