@@ -16,8 +16,13 @@ _PIPE_WIDTH = 200
 _RICH_TABLE_ROWS = 100
 
 
-def open_console(file: io.TextIOBase | None = None) -> Console:
-    console = Console(file=file, markup=False, emoji=False, highlight=False)  # type: ignore[arg-type]
+class _Console(Console):
+    def on_broken_pipe(self) -> None:
+        raise BrokenPipeError  # rich would exit with 1, which here means findings.
+
+
+def open_console(file: io.StringIO | None = None) -> Console:
+    console = _Console(file=file, markup=False, emoji=False, highlight=False)
     if not console.is_terminal:
         console.width = _PIPE_WIDTH
     return console

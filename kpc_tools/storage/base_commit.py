@@ -1,6 +1,7 @@
 """Choosing the commit that head is compared with."""
 
 import os
+import re
 from dataclasses import dataclass
 
 from kpc_tools.domain.errors import KpcError
@@ -39,7 +40,7 @@ def find_base_commit(git: Git, against: str | None) -> BaseCommit | None:
             f"'{ref}' and HEAD share no history",
             hint="name a branch or commit that HEAD grew from: --against REF",
         )
-    return BaseCommit(base, ref or "HEAD")
+    return BaseCommit(base, re.sub("^refs/(heads|remotes)/", "", ref or "HEAD"))
 
 
 def _pull_request_base(git: Git, head: str | None) -> str | None:
@@ -68,8 +69,8 @@ def _default_branch(git: Git) -> str | None:
         f"refs/remotes/{remote}/{name}" for remote in remotes for name in ("HEAD", *usual)
     ]
     candidates += [f"refs/heads/{name}" for name in usual]
-    found = next((refs[ref] or ref for ref in candidates if ref in refs), None)
-    return found and found.split("/", 2)[2]
+    # In full, since a tag of the same name would win over a short one.
+    return next((refs[ref] or ref for ref in candidates if ref in refs), None)
 
 
 def _merging(git: Git) -> list[str]:

@@ -1,0 +1,60 @@
+import os
+import subprocess
+
+import pytest
+
+from tests.support import CHECKOUT, KPC, Project
+
+
+def run(project, *arguments, **options):
+    return subprocess.run([*KPC, *arguments], cwd=project.root, capture_output=True, **options)
+
+
+def test_an_ascii_locale_changes_nothing(shop):
+    shop.replace("name: Milk", "name: Молоко")
+    ascii_only = {"LC_ALL": "C", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0"}
+    done = run(shop, "check", "--folds=1", "--output=out", env=os.environ | ascii_only)
+    assert done.returncode == 0, done.stderr
+    assert "Молоко" in done.stdout.decode()
+    assert "Молоко" in shop.read("out/report.md")
+
+
+@pytest.mark.parametrize("form", ["text", "json"])
+def test_a_closed_pipe_ends_quietly(shop, form):
+    reader, writer = os.pipe()
+    os.close(reader)
+    command = [*KPC, "resolve", "--format", form]
+    done = subprocess.run(command, cwd=shop.root, stdout=writer, stderr=subprocess.PIPE)
+    os.close(writer)
+    assert (done.returncode, done.stderr) == (141, b"")
+
+
+def test_a_cache_that_cannot_be_written_only_costs_time(shop):
+    shop.write(".kpc", "a file in the folder's place")
+    assert shop.json("check", "--folds", 1)["passed"]
+
+
+def test_two_checks_at_once_agree(shop):
+    command = [*KPC, "check", "--format=json"]
+    both = [subprocess.Popen(command, cwd=shop.root, stdout=subprocess.PIPE) for _ in range(2)]
+    first, second = (process.communicate()[0] for process in both)
+    assert first == second
+    assert b'"passed": true' in first
+
+
+def test_a_mistyped_command_gets_a_suggestion(project):
+    assert "did you mean 'check'" in project.kpc("chek", status=2).stderr
+
+
+def test_outside_a_repository(tmp_path):
+    done = subprocess.run([*KPC, "lint"], cwd=tmp_path, capture_output=True, text=True)
+    assert (done.returncode, "kpc init" in done.stderr) == (2, True)
+
+
+def test_the_example_in_this_repository_is_clean_and_shows_every_status_and_role():
+    example = Project(CHECKOUT)
+    assert example.json("lint", "--all", "--against", "HEAD")["findings"] == []
+    head = example.head()
+    assert len({category.status for category in head.tree}) == 4
+    assert len({category.role for category in head.tree}) == 3
+    assert len(head.rows) >= 4000

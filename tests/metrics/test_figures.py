@@ -1,0 +1,152 @@
+import numpy as np
+import polars as pl
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from scipy.stats import binomtest
+from sklearn import metrics
+
+from kpc_tools.domain.category import Category
+from kpc_tools.domain.tree import Tree
+from kpc_tools.metrics.branches import NO_NODE, Branches
+from kpc_tools.metrics.calibration import Calibration
+from kpc_tools.metrics.confusions import confused_pairs
+from kpc_tools.metrics.coverage import find_coverage, running_accuracy
+from kpc_tools.metrics.figures import compute_figures, confusion_cells
+from kpc_tools.metrics.verdicts import Discord, PairedTally, category_verdicts, overall_verdict
+
+PARENTS = {"p": None, "q": "p", "a": "q", "b": "q", "c": "p", "d": None}
+TREE = Tree(Category(id=key, name=key, parent=parent) for key, parent in PARENTS.items())
+LABELS = list("abcd")
+label = st.sampled_from(LABELS)
+answers = st.lists(st.tuples(label, label, st.integers(1, 5)), min_size=1, max_size=40)
+
+
+def frame(rows):
+    scored = pl.DataFrame(rows, schema=["truth", "predicted", "weight"], orient="row")
+    return scored.with_columns(text=pl.lit("x"), key=pl.int_range(pl.len()))
+
+
+@given(answers)
+def test_figures_equal_scikit_learns(rows):
+    truth, predicted, weight = (list(column) for column in zip(*rows, strict=True))
+    figures = compute_figures(confusion_cells(frame(rows)), LABELS, TREE)
+    options = {"sample_weight": weight, "zero_division": 0}
+    assert figures.accuracy == pytest.approx(
+        metrics.accuracy_score(truth, predicted, sample_weight=weight)
+    )
+    assert figures.macro_f1 == pytest.approx(
+        metrics.f1_score(truth, predicted, average="macro", **options)
+    )
+    own = metrics.precision_recall_fscore_support(truth, predicted, labels=LABELS, **options)
+    for key, *expected in zip(LABELS, *own[:3], strict=True):
+        found = figures.categories[key]
+        assert [found.precision, found.recall, found.f1] == pytest.approx(expected)
+    in_branch = [[key in "ab" for key in side] for side in (truth, predicted)]
+    assert figures.categories["q"].branch.f1 == pytest.approx(
+        metrics.f1_score(*in_branch, **options)
+    )
+
+
+def test_hierarchical_f1_and_a_parents_mean():
+    figures = compute_figures(confusion_cells(frame([("a", "b", 1), ("b", "b", 3)])), LABELS, TREE)
+    assert figures.hierarchical_f1 == pytest.approx((2 + 9) / 12)
+    assert figures.categories["q"].recall == 0.75
+    assert figures.categories["q"].branch.recall == 1
+
+
+def test_confused_pairs():
+    rows = [("b", "a", 3), ("a", "b", 1), ("b", "b", 7), ("a", "a", 4), ("c", "d", 1)]
+    worst, other = confused_pairs(frame(rows))
+    assert (worst.label_1, worst.label_2, worst.errors) == ("b", "a", 4)
+    assert (worst.label_1_confuse, worst.label_2_confuse) == (0.75, 0.25)
+    assert (worst.fraction_of_error_to_label_1, worst.fraction_of_error_to_label_2) == (0.3, 0.2)
+    assert (worst.fraction_of_all_errors, other.fraction_of_all_errors_cumulative) == (0.8, 1)
+
+
+def test_the_bound_is_wilsons_and_copies_of_a_row_add_no_certainty():
+    is_right, keys = np.arange(200) % 20 > 0, np.arange(200, dtype=np.uint64)
+    wilson = binomtest(190, 200).proportion_ci(0.9, method="wilson").low
+    for copies in (1, 5):
+        _, bound = running_accuracy(
+            is_right.repeat(copies), np.ones(200 * copies), keys.repeat(copies)
+        )
+        assert bound[-1] == pytest.approx(wilson, abs=1e-5)
+
+
+def simulated(seed, size):
+    chance = np.random.default_rng(seed)
+    confidence = chance.beta(4, 1, size).round(3)
+    rows = {"confidence": confidence, "is_right": chance.random(size) < confidence, "weight": 1}
+    return pl.DataFrame({**rows, "key": np.arange(size, dtype=np.uint64)})
+
+
+def test_the_threshold_holds_on_fresh_rows():
+    fresh = simulated(1000, 400_000)
+    chosen = [find_coverage(simulated(seed, 4000), 0.9).chosen for seed in range(40)]
+    accuracies = [
+        fresh.filter(pl.col("confidence") >= each.threshold)["is_right"].mean() for each in chosen
+    ]
+    assert sum(accuracy >= 0.9 for accuracy in accuracies) >= 35
+    assert max(accuracies) < 0.93
+
+
+def test_a_few_right_rows_give_no_threshold():
+    assert find_coverage(simulated(0, 20).with_columns(is_right=True), 0.95).chosen is None
+
+
+def test_calibration_corrects_an_overconfident_model():
+    rows = simulated(0, 50_000)
+    calibration = Calibration.fit(rows["confidence"].to_numpy() ** 0.2, rows["is_right"].to_numpy())
+    raw = np.array([0.5, 0.7, 0.9, 0.9]) ** 0.2
+    confidence = calibration.confidence(raw, np.array([True, True, True, False]))
+    assert confidence == pytest.approx([0.5, 0.7, 0.9, 0], abs=0.03)
+
+
+def test_the_deepest_ancestor_with_enough_probability():
+    branches = Branches(TREE, LABELS)
+    ranked = np.array([[0, 1], [0, 2], [0, 3], [3, 0]], np.int32)
+    found = branches.deepest(ranked, np.full((4, 2), 0.48), 0.9)
+    assert [None if node == NO_NODE else branches.nodes[node] for node in found] == [
+        "q",
+        "p",
+        None,
+        None,
+    ]
+
+
+@given(st.integers(0, 60), st.integers(1, 60))
+def test_the_paired_test_is_the_exact_binomial(base_only, head_only):
+    expected = binomtest(base_only, base_only + head_only).pvalue
+    assert Discord(base_only, head_only).p_value == pytest.approx(expected)
+
+
+@pytest.mark.parametrize(
+    ("errors", "rows", "verdict"),
+    [
+        ((30, 5), 1000, "better"),
+        ((5, 30), 1000, "worse"),
+        ((30, 5), 100_000, "same"),
+        ((12, 8), 1000, "same"),
+        ((10, 0), 19, "too-few-rows"),
+    ],
+)
+def test_overall_verdict(errors, rows, verdict):
+    assert overall_verdict(Discord(*errors), rows) == verdict
+
+
+def tally(hits, new_misses=0, new_false_alarms=0):
+    paired = PairedTally()
+    paired.add(hits, is_true=True, base_says=True, head_says=True)
+    paired.add(new_misses, is_true=True, base_says=True, head_says=False)
+    paired.add(new_false_alarms, is_true=False, base_says=False, head_says=True)
+    return paired
+
+
+def test_touched_categories_are_not_drowned_by_the_rest():
+    tallies = {str(number): tally(100) for number in range(500)}
+    tallies |= {"touched": tally(100, 9), "untouched": tally(100, 9), "tiny": tally(2, 15)}
+    tallies |= {"greedy": tally(100, 0, 30), "slight": tally(100_000, 30)}
+    verdicts = category_verdicts(tallies, {"touched"}, 0.01)
+    changed = {key: verdict for key, verdict in verdicts.items() if verdict != "same"}
+    assert changed == {"touched": "worse", "greedy": "worse", "tiny": "too-few-rows"}

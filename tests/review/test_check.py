@@ -1,0 +1,195 @@
+import json
+import random
+import shutil
+
+import pytest
+
+from tests.support import SHOP_TREE, SHOP_WORDS, product_rows
+
+ROWS = product_rows()
+
+
+def verdicts(result, *, without=("same",)):
+    found = {key: delta["verdict"] for key, delta in result["categories"].items()}
+    return {key: verdict for key, verdict in found.items() if verdict not in without}
+
+
+def relabelled(rows, choose):
+    return [(key, text, choose(text, category) or category) for key, text, category in rows]
+
+
+def mislabel_cheddar(text, category):
+    return "tea" if "cheddar" in text or "gouda сыр" in text else None
+
+
+def add_categories(project, *entries):
+    return project.write(
+        "taxonomy/more.yaml", "categories:\n" + "".join(f"- {{{e}}}\n" for e in entries)
+    )
+
+
+def test_a_first_run_says_so(project):
+    result = project.stock().json("check")
+    assert result["overall"]["base"] is None
+    assert result["overall"]["head"]["rows_scored"] == len(ROWS)
+    assert "first run" in project.kpc("check").stdout
+
+
+def test_order_files_and_names_change_no_figure(shop):
+    before = shop.json("check")
+    shuffled = random.Random(0).sample(ROWS, len(ROWS))
+    shop.rows(shuffled[:400]).rows(shuffled[400:], "goldenset/more/rest.csv")
+    shop.replace("name: Milk", "name: Молоко")
+    shutil.rmtree(shop.root / ".kpc")
+    after = shop.json("check")
+    assert [change["kind"] for change in after["changes"]] == ["renamed"]
+    assert after["overall"] == before["overall"]
+    assert after["overall"]["head"] == after["overall"]["base"]
+    assert {key: delta["head_f1"] for key, delta in after["categories"].items()} == {
+        key: delta["base_f1"] for key, delta in before["categories"].items()
+    }
+
+
+def test_only_what_changed_is_trained(shop):
+    assert "Training head" in shop.kpc("check").stderr
+    assert "Training" not in shop.replace("name: Milk", "name: Milks").kpc("check").stderr
+    trained = shop.rows(ROWS[1:]).kpc("check").stderr
+    assert "Training head" in trained
+    assert "Training the base" not in trained
+
+
+def test_a_damaged_cache_changes_no_figure(shop):
+    shop.rows(ROWS[:-30] + product_rows(rows_each=5, seed=1))
+    before = shop.json("check")
+    for file in (shop.root / ".kpc/cache").rglob("*"):
+        if file.is_file():
+            content = bytearray(file.read_bytes())
+            content[len(content) // 2] ^= 1
+            file.write_bytes(content)
+    assert shop.json("check") == before
+
+
+def test_mislabelling_marks_both_sides_worse(shop):
+    chance = random.Random(0)
+    shop.rows(relabelled(ROWS, lambda _, was: was == "cheese" and chance.random() < 0.5 and "tea"))
+    result = shop.json("check")
+    assert verdicts(result) == dict.fromkeys(["cheese", "tea", "dairy", "drinks"], "worse")
+    assert result["overall"]["verdict"] == "worse"
+    assert result["categories"]["cheese"]["loses_to"]["category"] == "tea"
+    assert result["categories"]["tea"]["takes_from"]["category"] == "cheese"
+    assert result["rows"]["relabelled"] == result["overall"]["relabelled"]["rows"] > 50
+    assert [(pair["label_1"], pair["label_2"]) for pair in result["new_confusions"]] == [
+        ("cheese", "tea")
+    ]
+
+
+def test_cleaning_labels_gets_its_credit(shop):
+    shop.rows(relabelled(ROWS, mislabel_cheddar)).commit()
+    cleaned = shop.rows(ROWS).json("check")["overall"]["relabelled"]
+    assert cleaned["head"] > cleaned["base"] + 0.5
+
+
+def test_a_split_is_judged_at_the_parent(shop):
+    add_categories(
+        shop, "id: black, name: Black, parent: tea", "id: rest, name: Other, parent: tea"
+    )
+    chance = random.Random(0)
+    shop.rows(relabelled(ROWS, lambda _, was: was == "tea" and chance.choice(["black", "rest"])))
+    result = shop.json("check")
+    assert verdicts(result) == {"black": "new", "rest": "new"}
+    assert result["categories"]["tea"]["rows"] == 150
+    assert result["categories"]["black"]["judged_at"] == "tea"
+    assert result["overall"]["verdict"] == "same"
+    assert result["overall"]["head"]["accuracy"] < result["overall"]["base"]["accuracy"] - 0.05
+
+
+@pytest.fixture
+def twins(shop):
+    """Tea has a twin that no model can tell from it."""
+    add_categories(shop, "id: twin, name: Twin, parent: drinks")
+    shop.twin_rows = ROWS + product_rows({"twin": SHOP_WORDS["tea"]}, seed=1)
+    return shop.rows(shop.twin_rows).commit()
+
+
+def test_a_merge_is_judged_at_the_survivor(twins):
+    add_categories(
+        twins, "id: twin, name: Twin, parent: drinks, status: archived, replaced_by: tea"
+    )
+    result = twins.rows(relabelled(twins.twin_rows, lambda _, was: was == "twin" and "tea")).json(
+        "check"
+    )
+    assert verdicts(result) == {"twin": "gone"}
+    assert result["categories"]["tea"]["rows"] == 300
+    assert result["overall"]["verdict"] == "same"
+
+
+def test_dumping_a_hard_category_is_no_improvement(twins):
+    result = add_categories(twins, "id: twin, name: Twin, parent: drinks, role: dump").json("check")
+    assert verdicts(result) == {"twin": "gone"}
+    assert result["overall"]["verdict"] == "same"
+    assert result["overall"]["head"]["accuracy"] > result["overall"]["base"]["accuracy"] + 0.05
+    assert result["rows"]["no_longer_trained"] == 150
+    assert result["overall"]["head"]["dumped_accepted"] > 0.5
+
+
+def test_activating_a_planned_category_is_judged_with_the_other_that_held_it(shop):
+    rows = ROWS + product_rows({"twin": SHOP_WORDS["drinks-other"]}, seed=1)
+    add_categories(shop, "id: twin, name: Twin, parent: drinks, status: planned").rows(
+        rows
+    ).commit()
+    result = add_categories(shop, "id: twin, name: Twin, parent: drinks").json("check")
+    assert verdicts(result) == {"twin": "new"}
+    assert result["categories"]["drinks-other"]["rows"] == 300
+
+
+def test_a_new_label_that_steals_rows_is_a_regression(shop):
+    add_categories(shop, "id: twin, name: Twin, parent: drinks")
+    result = shop.rows(ROWS + product_rows({"twin": SHOP_WORDS["tea"]}, seed=1)).json("check")
+    assert verdicts(result) == {"tea": "worse", "twin": "new"}
+    assert result["categories"]["tea"]["loses_to"]["category"] == "twin"
+    assert result["overall"]["added"]["base"] == 0
+
+
+def test_lint_errors_are_reported_without_training(shop, tmp_path):
+    shop.write("taxonomy/tree.yaml", SHOP_TREE.replace("parent: dairy", "parent: diary", 1))
+    done = shop.kpc("check", "--format", "json", "--output", tmp_path / "out", status=1)
+    assert "Training" not in done.stderr
+    assert [finding["rule"] for finding in json.loads(done.stdout)["findings"]] == [
+        "orphaned-child"
+    ]
+    assert "1 lint error" in (tmp_path / "out/report.md").read_text().splitlines()[0]
+
+
+@pytest.mark.parametrize(
+    ("gates", "failed"),
+    [
+        ("overall_regression: true", ["overall_regression"]),
+        ("branches: [dairy, juice]", ["branches"]),
+        ("min_coverage: 0.999", ["min_coverage"]),
+        ("branches: [juice]", []),
+    ],
+)
+def test_gates(shop, tmp_path, gates, failed):
+    shop.write("kpc.yaml", f"gates:\n  {gates}\n")
+    chance = random.Random(0)
+    shop.rows(relabelled(ROWS, lambda _, was: was == "cheese" and chance.random() < 0.5 and "tea"))
+    result = shop.json("check", "--output", tmp_path, status=1 if failed else 0)
+    assert [gate["gate"] for gate in result["failed_gates"]] == failed
+    assert all(gate in (tmp_path / "report.md").read_text().splitlines()[0] for gate in failed)
+
+
+def test_a_base_without_a_model_is_a_first_run(project):
+    project.write("taxonomy/tree.yaml", SHOP_TREE).commit()
+    assert "has no model" in project.rows(ROWS).json("check")["first_run"]
+
+
+@pytest.mark.parametrize(
+    ("rows", "cause"),
+    [([], "has no rows"), (ROWS[:150], "at least two labels, and the label map has only 'milk'")],
+)
+def test_too_little_to_train_on(shop, tmp_path, rows, cause):
+    shop.kpc("check", "--output", tmp_path / "out")
+    message = shop.rows(rows).kpc("check", "--output", tmp_path / "out", status=2).stderr
+    assert "error: goldenset/: " in message
+    assert cause in message
+    assert list((tmp_path / "out").iterdir()) == []
