@@ -6,21 +6,24 @@ that are each one regular row, and the csv module gets the few others.
 
 import codecs
 import csv
+import io
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from itertools import islice
 from typing import IO
 
 import polars as pl
 
 from kpc_tools.domain import limits
-from kpc_tools.domain.errors import KpcError
 from kpc_tools.storage.table_types import BadRow, Header, Table, Wanted, choose_header
+from kpc_tools.storage.text_blocks import explaining_encoding, read_blocks, too_long
 
-BATCH_BYTES = 16 * limits.MEGABYTE
 SEPARATORS = ",;\t|"
 # With a single column nothing separates, and a comma is part of the text.
 NO_SEPARATOR = "\x1f"
+# polars would unpack the first two as zlib, and drop the third.
+_SPECIAL_STARTS = (b"x^", b"x\x01", codecs.BOM_UTF8)
 _QUOTE_HINT = 'put double quotes round the cell, and write a quote inside it as ""'
 
 csv.field_size_limit(max(csv.field_size_limit(), limits.LINE_BYTES))
@@ -33,73 +36,59 @@ def read_delimited(
     header = None
     first_line = 1
     unfinished = b""
-    try:
-        for block, is_last in _blocks(stream, path, encoding):
+    with explaining_encoding(path, wanted, encoding):
+        for block, is_last in read_blocks(stream, path, encoding):
             block = unfinished + block
             if header is None:
                 header, block = _split_header(block, path, wanted)
                 first_line = header.line + 1
-            lines = pl.read_lines(block).to_series() if block else pl.Series(dtype=pl.String)
+            lines = _lines(block)
+            if len(block) > limits.LINE_BYTES:
+                too_long_at = (lines.str.len_bytes() > limits.LINE_BYTES).arg_true()
+                if len(too_long_at):
+                    raise too_long(path, first_line + too_long_at[0])
             table, used = _parse(block, lines, header, path, first_line, is_last)
             unfinished = _joined(lines[used:])
             first_line += used
             yield table
-    except (UnicodeError, pl.exceptions.ComputeError) as error:
-        message = f"the file is not {encoding or 'UTF-8'} text"
-        raise KpcError(message, hint=wanted.encoding_hint, path=path) from error
 
 
-def _blocks(stream: IO[bytes], path: str, encoding: str | None) -> Iterator[tuple[bytes, bool]]:
-    """UTF-8 cut at line ends, all of which become LF, and whether the block is the last."""
+def _shielded(block: bytes) -> tuple[bytes, int]:
+    """The block, and how many lines were put before it so that polars takes it as it is."""
+    return (b"\n" + block, 1) if block.startswith(_SPECIAL_STARTS) else (block, 0)
+
+
+def _lines(block: bytes) -> pl.Series:
+    if not block:
+        return pl.Series(dtype=pl.String)
+    block, added = _shielded(block)
     try:
-        decoder = codecs.getincrementaldecoder(encoding)() if encoding else None
-    except LookupError as error:
-        hint = "use a name such as utf-8, cp1251, cp1252 or utf-16"
-        raise KpcError(f"unknown encoding '{encoding}'", hint=hint) from error
-    rest = b""
-    while True:
-        chunk = stream.read(BATCH_BYTES)
-        is_last = len(chunk) < BATCH_BYTES
-        block = rest + (decoder.decode(chunk, is_last).encode() if decoder else chunk)
-        rest = b""
-        if not is_last:
-            # A final CR waits, since the LF that completes it may be in the next chunk.
-            cut = max(block.rfind(b"\n"), block.rfind(b"\r", 0, -1)) + 1
-            block, rest = block[:cut], block[cut:]
-        if len(rest) > limits.LINE_BYTES:
-            message = (
-                f"a line is longer than the limit of {limits.LINE_BYTES // limits.MEGABYTE} MB"
-            )
-            raise KpcError(message, hint="check that this is a table, one row a line", path=path)
-        if b"\r" in block:
-            block = block.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
-        yield block, is_last
-        if is_last:
-            return
+        return pl.read_lines(block).to_series()[added:]
+    except pl.exceptions.ComputeError as error:
+        raise UnicodeError from error
 
 
 def _split_header(block: bytes, path: str, wanted: Wanted) -> tuple[Header, bytes]:
-    top = block[: limits.LINE_BYTES // 4].split(b"\n", limits.HEADER_SEARCH_LINES)
-    top = (
-        top[:-1]
-        if len(block) > limits.LINE_BYTES // 4 or len(top) > limits.HEADER_SEARCH_LINES
-        else top
-    )
-    texts = [line.decode("utf-8-sig") for line in top]
+    top = list(islice(io.BytesIO(block), limits.HEADER_SEARCH_LINES))
+    for number, line in enumerate(top, start=1):
+        if len(line) > limits.LINE_BYTES:
+            raise too_long(path, number)
+    texts = [line.decode().removesuffix("\n") for line in top]
     if texts and "\0" in texts[0]:
         raise UnicodeError  # UTF-16 without a byte-order mark decodes, but into nonsense.
+    separators = NO_SEPARATOR if len(wanted.given_header) == 1 else SEPARATORS
     header = choose_header(
         (
             (number, next(csv.reader([text], delimiter=mark, skipinitialspace=True), []), mark)
             for number, text in enumerate(texts, start=1)
-            for mark in SEPARATORS
+            for mark in separators
         ),
         wanted,
         path,
     )
     if len(header.cells) == 1:
         header = replace(header, separator=NO_SEPARATOR)
-    return header, block[sum(len(line) + 1 for line in top[: header.line]) :]
+    return header, block[sum(map(len, top[: header.line])) :]
 
 
 def _joined(lines: pl.Series) -> bytes:
@@ -125,8 +114,10 @@ def _parse(
     schema = dict.fromkeys(header.names, pl.String)
     cells = pl.DataFrame(schema=schema)
     if block:
+        block, added = _shielded(block)
         cells = pl.read_csv(
             block,
+            skip_rows=added,
             has_header=False,
             separator=header.separator,
             schema=schema,

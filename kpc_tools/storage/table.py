@@ -7,18 +7,33 @@ from pathlib import Path
 import polars as pl
 
 from kpc_tools.storage.delimited import read_delimited
+from kpc_tools.storage.table_json import read_json, read_json_lines
+from kpc_tools.storage.table_parquet import read_parquet
 from kpc_tools.storage.table_types import Table, Wanted
+from kpc_tools.storage.table_workbook import read_workbook
 
 STANDARD_STREAM = Path("-")
+JSON_LINES_SUFFIXES = (".jsonl", ".ndjson")
+PARQUET_SUFFIXES = (".parquet", ".pq")
+WORKBOOK_SUFFIXES = (".xlsx", ".xlsm", ".xls", ".ods")
 
 
 def read_batches(path: Path, wanted: Wanted, encoding: str | None = None) -> Iterator[Table]:
-    """At least one batch, each of bounded size. The path `-` is standard input."""
+    """At least one batch, each of bounded size. The path `-` is delimited standard input."""
+    suffix = path.suffix.lower()
     if path == STANDARD_STREAM:
         yield from read_delimited(sys.stdin.buffer, "standard input", wanted, encoding)
-        return
-    with path.open("rb") as stream:
-        yield from read_delimited(stream, str(path), wanted, encoding)
+    elif suffix in PARQUET_SUFFIXES:
+        yield from read_parquet(path, wanted)
+    elif suffix in WORKBOOK_SUFFIXES:
+        yield read_workbook(path, wanted)
+    elif suffix in JSON_LINES_SUFFIXES:
+        yield from read_json_lines(path, wanted, encoding)
+    elif suffix == ".json":
+        yield read_json(path, wanted, encoding)
+    else:
+        with path.open("rb") as stream:
+            yield from read_delimited(stream, str(path), wanted, encoding)
 
 
 def read_table(path: Path, wanted: Wanted, encoding: str | None = None) -> Table:

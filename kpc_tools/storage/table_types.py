@@ -1,14 +1,15 @@
 """A table of text cells, and how its columns are recognised."""
 
 import unicodedata
+from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import polars as pl
 
 from kpc_tools.domain import limits
 from kpc_tools.domain.errors import KpcError
-from kpc_tools.domain.wording import quoted, shorten
+from kpc_tools.domain.wording import count, quoted, shorten
 
 ID_NAMES = ("id", "barcode")
 TEXT_NAMES = ("text", "name", "title")
@@ -28,6 +29,10 @@ class Wanted:
     hint: str = "add or correct the header line"
     """What to do when a required column is missing or ambiguous."""
     encoding_hint: str = "name its encoding with --encoding, such as cp1251, cp1252 or utf-16"
+    sheet: str | None = None
+    """Which sheet of a workbook to read, where several have the columns."""
+    given_header: Sequence[str] = ()
+    """Names for the columns of a file that has no header line."""
 
     def found_in(self, cells: Sequence[str]) -> dict[str, list[int]]:
         """Positions by role. A role's first header wins over its synonyms, which rank alike."""
@@ -63,22 +68,65 @@ class Header:
         return list(names)
 
 
-def choose_header(
-    candidates: Iterable[tuple[int, Sequence[str], str]], wanted: Wanted, path: str
-) -> Header:
-    """Of (line, cells, separator), the first with the most wanted columns: titles are passed."""
-    scored = [(wanted.found_in(row[1]), row) for row in candidates if "".join(row[1]).strip()]
-    if not scored:
+Candidate = tuple[int, Sequence[str], str]
+"""A line's number, and its cells when split at the separator."""
+
+
+def choose_header(candidates: Iterable[Candidate], wanted: Wanted, path: str) -> Header:
+    """The first line with the most wanted columns, so that titles above it are passed."""
+    filled = [candidate for candidate in candidates if _filled(candidate[1])]
+    if not filled:
         raise KpcError("the file is empty: it has no header", hint=wanted.hint, path=path)
-    found, (line, cells, separator) = max(
-        scored,
-        key=lambda pair: (
-            len(pair[0].keys() & wanted.required.keys()),
-            len(pair[0]),
-            -pair[1][0],
-            len(pair[1][1]),
-        ),
-    )
+    if wanted.given_header:
+        return _checked((0, wanted.given_header, _fitting(filled, wanted, path)), wanted, path)
+
+    def likelihood(candidate: Candidate) -> tuple[int, ...]:
+        line, cells, _ = candidate
+        found = wanted.found_in(cells)
+        required = len(found.keys() & wanted.required.keys())
+        return required, len(found), bool(found) or _filled(cells) > 1, -line, len(cells)
+
+    best = max(filled, key=likelihood)
+    return _checked(_table_start(best, filled, wanted), wanted, path)
+
+
+def named_header(names: Sequence[str], wanted: Wanted, path: str) -> Header:
+    """For formats that name their columns themselves."""
+    return choose_header([(0, names, ",")], replace(wanted, given_header=()), path)
+
+
+def _filled(cells: Sequence[str]) -> int:
+    return sum(bool(cell.strip()) for cell in cells)
+
+
+def _fitting(candidates: Sequence[Candidate], wanted: Wanted, path: str) -> str:
+    """The separator that gives most rows as many cells as there are given names."""
+    width = len(wanted.given_header)
+    fits = Counter(separator for _, cells, separator in candidates if len(cells) == width)
+    if not fits:
+        message = f"the rows do not have the {count(width, 'column')} that were named"
+        raise KpcError(message, hint="name every column, in order", path=path)
+    return fits.most_common(1)[0][0]
+
+
+def _table_start(best: Candidate, candidates: Sequence[Candidate], wanted: Wanted) -> Candidate:
+    """A product called "Title" makes no header of its row, with a whole table above it."""
+    line, cells, separator = best
+    above = [
+        other
+        for other in candidates
+        if other[0] < line
+        and (len(other[1]), other[2]) == (len(cells), separator)
+        and _filled(other[1]) >= _filled(cells)
+    ]
+    # One or two cells may be a title, even one with a comma in it.
+    is_table_above = len(above) * _filled(cells) > 2
+    return above[0] if is_table_above and len(wanted.found_in(cells)) == 1 else best
+
+
+def _checked(candidate: Candidate, wanted: Wanted, path: str) -> Header:
+    line, cells, separator = candidate
+    found = wanted.found_in(cells)
     if missing := [names[0] for role, names in wanted.required.items() if role not in found]:
         seen = quoted((shorten(cell.strip(), 30) for cell in cells), 12)
         message = f"no header names the column {quoted(missing)}; this line has {seen}"
@@ -112,6 +160,10 @@ class Table:
     lines: pl.Series
     """The line on which each row starts, from 1."""
     bad_rows: Sequence[BadRow] = ()
+    typed: pl.DataFrame | None = None
+    """The batch with its own types, where the format has any."""
+    json_lines: pl.Series | None = None
+    """The batch's rows as they were written, in JSON Lines."""
 
     def has(self, role: str) -> bool:
         return role in self.header.positions
