@@ -126,3 +126,14 @@ def test_lint_loads_no_ml_library_and_no_table_library_for_known_rows(shop):
     assert not cold & {"numba", "llvmlite", "scipy", "sklearn"}
     shop.replace("name: Milk", "name: Other milk")
     assert not modules_after_lint(shop) & {"polars", "numpy", "rich"}
+
+
+def test_fix_mends_what_it_can_and_reports_the_rest(project, found):
+    project.tree("id: a, name: Oat  milk", "id: x, name: X, status: planned")
+    project.rows([(1, "x", "a"), (1, "x", "a"), (2, "y", "gone")]).write("kpc.yaml", "min_rows: 1")
+    assert len(found()) == 4
+    result = project.json("lint", "--fix", status=1)
+    assert [finding["rule"] for finding in result["findings"]] == ["unknown-category"]
+    assert result["fixed_files"] == ["goldenset/rows.csv", "taxonomy/tree.yaml"]
+    assert "nothing that --fix can mend" in project.kpc("lint", "--fix", status=1).stderr
+    project.kpc("lint", "--fix", "--staged", status=2)

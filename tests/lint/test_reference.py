@@ -21,6 +21,13 @@ def test_each_example_does_what_it_says(project, found, name):
     project.kpc("lint", status=0)
 
 
+@pytest.mark.parametrize("name", [name for name, rule in RULES.items() if rule.has_fix])
+def test_fix_mends_the_examples_of_the_rules_that_promise_it(project, found, name):
+    for path, content in explain(name).examples["Before"].items():
+        project.write(path, content)
+    assert found("--fix", rule=name) == []
+
+
 def test_the_rules_page_is_current(project):
     page = project.kpc("rule", "--format", "markdown").stdout
     stored = (CHECKOUT / "docs/rules.md").read_text(encoding="utf-8")

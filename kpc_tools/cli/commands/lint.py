@@ -10,6 +10,7 @@ from kpc_tools.cli.options import (
     skip_history_option,
 )
 from kpc_tools.cli.output import FOUND_PROBLEMS, print_json, tell
+from kpc_tools.domain.wording import first_few
 from kpc_tools.lint.engine import LintResult, lint
 from kpc_tools.lint.excerpts import source_line
 from kpc_tools.render.ansi import print_lines
@@ -47,30 +48,29 @@ def command(
         raise click.UsageError("--fix changes the working tree, so it cannot go with --staged")
     repository = open_repository()
     base = repository.base(against).snapshot
-    fixed = _fix(repository) if fix else []
+    fixed = _fix(repository, against) if fix else []
     head = repository.staged() if staged else repository.head()
     result = lint(head, base, list_all=list_all, skip_history=skip_history)
     if output_format == "text":
         print_lines(lint_report(result, partial(source_line, head), list_all=list_all))
     elif output_format == "json":
-        print_json(result.as_json() | ({"fixed": fixed} if fix else {}))
+        print_json(result.as_json() | ({"fixed_files": fixed} if fix else {}))
     else:
         _print_for_host(result, output_format, repository)
     if result.errors or (strict and result.warnings):
         sys.exit(FOUND_PROBLEMS)
 
 
-def _fix(repository: Repository) -> list[str]:
+def _fix(repository: Repository, against: str | None) -> list[str]:
     from kpc_tools.edit.apply import apply
     from kpc_tools.edit.fixes import fix
 
-    fixed: list[str] = []
-    apply(repository, lambda plan: fixed.extend(fix(plan)))
-    for message in fixed:
-        tell(f"fixed: {message}")
-    if not fixed:
-        tell("There is nothing that --fix can mend.")
-    return fixed
+    outcome = apply(repository, lambda plan: plan.notes.extend(fix(plan)), against=against)
+    for note in outcome.notes:
+        tell(note)
+    changed = sorted(outcome.files)
+    tell(f"Changed {first_few(changed)}." if changed else "There is nothing that --fix can mend.")
+    return changed
 
 
 def _print_for_host(result: LintResult, output_format: str, repository: Repository) -> None:
