@@ -46,10 +46,17 @@ def cut_into_entries(text: str, path: str) -> EntryFile:
         key = fields.get("id") if isinstance(fields, dict) else None
         if not isinstance(key, str) or key in entries:
             raise CannotMergeError(f"the entry on line {node.line} has no id of its own")
+        if not all(map(_is_flat, fields.values())):
+            raise CannotMergeError(f"the entry on line {node.line} nests deeper than a category")
         start, end = _extent(node, text, lines)
         entries[key] = Entry("".join(lines[position:start]), "".join(lines[start:end]), fields)
         position = end
     return EntryFile(head, entries, "".join(lines[position:]))
+
+
+def _is_flat(value: Any) -> bool:
+    items = value.values() if isinstance(value, dict) else value
+    return isinstance(value, str) or all(isinstance(item, str) for item in items)
 
 
 def _extent(node: Node, text: str, lines: list[str]) -> tuple[int, int]:

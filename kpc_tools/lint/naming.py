@@ -15,7 +15,8 @@ _SCRIPTS = (
     (re.compile("[a-zA-Z]+"), str.maketrans(_CYRILLIC, _LATIN)),
     (re.compile("[\u0400-\u04ff]+"), str.maketrans(_LATIN, _CYRILLIC)),
 )
-_INVISIBLE = dict.fromkeys(map(ord, "\u200b\u2060\ufeff"))
+_SCRIPT_CHANGE = re.compile("[a-zA-Z][\u0400-\u04ff]|[\u0400-\u04ff][a-zA-Z]")
+_INVISIBLE = re.compile("[\u200b\u2060\ufeff]")
 
 
 def _spellings(word: str) -> list[str]:
@@ -32,8 +33,8 @@ def tidied(name: str) -> str:
         spellings = _spellings(word[0])
         return spellings[0] if len(spellings) == 1 else word[0]
 
-    spaced = " ".join(name.translate(_INVISIBLE).split())
-    return spaced if spaced.isascii() else _WORD.sub(in_one_script, spaced)
+    spaced = " ".join(_INVISIBLE.sub("", name).split())
+    return _WORD.sub(in_one_script, spaced) if _SCRIPT_CHANGE.search(spaced) else spaced
 
 
 @rule("untidy-name", Severity.WARNING, has_fix=True)
@@ -51,7 +52,7 @@ def untidy_name(subject: Subject) -> Iterator[Problem]:
     """
     for category in subject.tree:
         name = category.name
-        words = [] if name.isascii() else _WORD.findall(name)
+        words = _WORD.findall(name) if _SCRIPT_CHANGE.search(name) else []
         mixed = [word for word in words if _spellings(word) != [word]]
         if mixed or tidied(name) != name:
             fault = (

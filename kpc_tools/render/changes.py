@@ -69,31 +69,28 @@ def _listed(ids: Sequence[str]) -> tuple[Span, ...]:
     return (*named, f" and {more:,} more") if more > 0 else tuple(named)
 
 
-def _progress(change: Change, head: Tree) -> str:
-    """What became of the category that is split or merged, and of its rows."""
+def _retirement(change: Change, head: Tree) -> str:
     source = head[change.category or ""]
-    notes = [f"now {source.status}"] if source.is_retired else []
-    if change.rows:
-        notes.append(f"{count(change.relabelled, 'row')} relabelled")
-    return f" ({', '.join(notes)})" if notes else ""
+    return f"{source.status} " if source.is_retired else ""
+
+
+def _progress(change: Change) -> str:
+    return f" ({count(change.relabelled, 'row')} relabelled)" if change.rows else ""
 
 
 def _split_detail(change: Change, head: Tree) -> Inline:
-    is_planned = all(head[key].is_planned for key in change.parts)
-    return (
-        "into planned " if is_planned else "into ",
-        *_listed(change.parts),
-        _progress(change, head),
-    )
+    into = "into planned " if all(head[key].is_planned for key in change.parts) else "into "
+    return (_retirement(change, head), into, *_listed(change.parts), _progress(change))
 
 
 def _merge_detail(change: Change, head: Tree, base: Tree) -> Inline:
     others = change.parts[1:]
     rehomed = [key for key in change.involves if key != change.after and key not in others]
     return (
+        _retirement(change, head),
         *(("with ", *_listed(others), " ") if others else ()),
         "into " if change.after in base else "into the new ",
         *category_spans(change.after, head),
         *((", which adopts ", *_listed(rehomed)) if rehomed else ()),
-        _progress(change, head),
+        _progress(change),
     )

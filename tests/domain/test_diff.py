@@ -137,10 +137,15 @@ def test_changes(project, base, base_rows, head, head_rows, expected):
     ("base", "head", "head_rows", "words"),
     [
         ([A], [A, X + PLANNED, Y + PLANNED], "axa", "into planned x, y (1 row relabelled)"),
-        ([A, B], [A + INTO_B, B], "bbb", "into P > B b (now archived, 3 rows relabelled)"),
+        ([A, B], [A + INTO_B, B], "bbb", "archived into P > B b (3 rows relabelled)"),
         ([A, X], ["id: a, name: A", X], "aaa", "from P p, with 1 category under it"),
     ],
 )
 def test_wording(project, base, head, head_rows, words):
     changes(project, base, "aaa", head, head_rows)
     assert words in project.kpc("diff").stdout
+
+
+def test_unreadable_rows_do_not_pass_for_removed_without_a_word(shop):
+    shop.replace(",milk\n", ",milk,extra\n", "goldenset/rows.csv")
+    assert "Some rows are unreadable" in shop.kpc("diff").stderr

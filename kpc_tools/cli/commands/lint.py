@@ -47,10 +47,12 @@ def command(
     if fix and staged:
         raise click.UsageError("--fix changes the working tree, so it cannot go with --staged")
     repository = open_repository()
-    base = repository.base(against).snapshot
+    base = repository.base(against)
+    if base.commit and not base.snapshot and not skip_history:
+        tell(f"First run: {base.note}, so the rules that read the base were skipped.")
     fixed = _fix(repository, against) if fix else []
     head = repository.staged() if staged else repository.head()
-    result = lint(head, base, list_all=list_all, skip_history=skip_history)
+    result = lint(head, base.snapshot, list_all=list_all, skip_history=skip_history)
     if output_format == "text":
         print_lines(lint_report(result, partial(source_line, head), list_all=list_all))
     elif output_format == "json":
