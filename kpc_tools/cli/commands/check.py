@@ -35,7 +35,9 @@ def command(
     )
     report, data = check_report(result), result.as_json()
     if output:
-        write_reports(output, report, "", data)
+        from kpc_tools.render.html import check_page
+
+        write_reports(output, report, check_page(result), data)
     print_result(output_format, report, data, unfold=details)
     if not result.passed:
         sys.exit(FOUND_PROBLEMS)

@@ -56,7 +56,9 @@ def command(
         evaluation, tree = _working_tree(predictions, encoding, folds)
     report, data = evaluation_report(evaluation, tree), evaluation.as_json()
     if output:
-        write_reports(output, report, "", data)
+        from kpc_tools.render.html import evaluation_page
+
+        write_reports(output, report, evaluation_page(evaluation, tree), data)
     print_result(output_format, report, data, unfold=details)
 
 

@@ -1,0 +1,148 @@
+"""Whole pull requests: an origin, a runner's clone, the written jobs and the comment."""
+
+import json
+import shutil
+
+import pytest
+
+from kpc_tools.exchange.ci_setup import Install, setup_files
+from tests.hosts.runner import Runner
+from tests.hosts.stand_in import READ_ONLY_TOKEN, TOKEN
+from tests.support import Project, product_rows
+
+needs_lfs = pytest.mark.skipif(not shutil.which("git-lfs"), reason="git-lfs is not installed")
+CHECK = ".github/workflows/taxonomy.yml"
+COMMENT = ".github/workflows/taxonomy-comment.yml"
+MERGE = "refs/pull/7/merge"
+
+
+class Story:
+    """An author on the branch `topic`, and a host that keeps a trial merge of it."""
+
+    def __init__(self, folder, host, kind, subfolder=".", lfs=False):
+        self.folder, self.host, self.runs = folder, host, 0
+        self.origin, self.artifacts = folder / "origin.git", folder / "artifacts"
+        self.author = Project(folder / "author" / subfolder).stock()
+        self.files = setup_files(kind, Install("https://git.example/kpc.git", "v1"), subfolder)
+        self.author.git("init", "-qb", "main", folder / "author")
+        self.author.git("init", "-qb", "main", "--bare", self.origin)
+        self.author.git("remote", "add", "origin", self.origin.as_uri())
+        if lfs:
+            self.author.git("lfs", "install", "--local")
+            self.author.git("lfs", "track", "goldenset/*.csv")
+        self.author.commit("Start").commit("Go on").git("push", "-q", "origin", "main")
+        self.author.git("switch", "-qc", "topic")
+
+    def push(self):
+        git = self.author.commit().git
+        self.host.head = git("rev-parse", "HEAD")
+        git("switch", "-q", "--detach", "main")
+        git("merge", "-q", "--no-ff", "topic", "-m", "Trial merge")
+        self.merge = git("rev-parse", "HEAD")
+        git("push", "-qf", "origin", "main", "topic", f"HEAD:{MERGE}")
+        git("switch", "-q", "topic")
+
+    def runner(self, variables, **job):
+        self.runs += 1
+        folder = self.folder / f"run-{self.runs}"
+        folder.mkdir()
+        usual = self.host.environment(folder, self.host.head, self.runs, **job)
+        self.machine = Runner(folder, self.origin, usual | variables)
+        return self.machine
+
+    def check(self, token=TOKEN):
+        self.push()
+        variables = {"GITHUB_BASE_REF": "main", "GITHUB_SHA": self.merge, "GITHUB_TOKEN": token}
+        return self.runner(variables).play_github(self.files[CHECK], "check", MERGE, self.artifacts)
+
+    def changes(self):
+        report = json.loads((self.artifacts / "kpc-report/report.json").read_text())
+        return [(change["kind"], change["category"]) for change in report["changes"]]
+
+
+@needs_lfs
+def test_a_github_pull_request(tmp_path, github):
+    story = Story(tmp_path, github, "github", subfolder="my shop")
+    story.author.git("switch", "-q", "main")
+    story.author.replace("name: Juice", "name: Juices").commit("Main moves on")
+    story.author.git("switch", "-q", "topic")
+
+    story.author.replace("name: Milk\n    parent: dairy", "name: Milk\n    parent: diary")
+    played = story.check()
+    assert played.failed == ["Compare with the base"], played.log
+    assert story.machine.clone.git("rev-parse", "--is-shallow-repository") == "true"
+    assert "::error file=my shop/taxonomy/tree.yaml,line=" in played.log
+    [comment] = github.bodies
+    assert "orphaned-child" in comment
+
+    story.author.replace("name: Milk\n    parent: diary", "name: Fresh milk\n    parent: dairy")
+    played = story.check()
+    assert played.failed == [], played.log
+    [comment] = github.bodies
+    assert comment.startswith((story.artifacts / "kpc-report/report.md").read_text().strip())
+    assert "Fresh milk" in comment and "orphaned-child" not in comment
+    assert f"Commit {github.head[:8]}." in comment
+    assert story.changes() == [("renamed", "milk")]
+    assert (story.artifacts / "kpc-report/report.html").exists()
+
+    story.author.git("rm", "-rq", "goldenset")
+    assert "Compare with the base" in story.check().failed
+    [comment] = github.bodies
+    assert "did not finish" in comment
+
+
+@needs_lfs
+def test_a_forks_pull_request_with_rows_under_lfs(tmp_path, github):
+    github.source = "visitor/shop"
+    story = Story(tmp_path, github, "github", lfs=True)
+    rows = product_rows()
+    story.author.rows([(key, text, "tea") for key, text, _ in rows[:30]] + rows[30:])
+    played = story.check(READ_ONLY_TOKEN)
+    assert played.failed == [], played.log
+    assert story.machine.clone.git("show", "HEAD^1:goldenset/rows.csv").startswith("version https")
+    assert [kind for kind, _ in story.changes()] == ["relabelled"]
+    assert github.bodies == []
+    summary = (story.machine.folder / "summary.md").read_text()
+
+    runner = story.runner({}, event=github.finished_run(github.head))
+    played = runner.play_github(story.files[COMMENT], "comment", "main", story.artifacts)
+    assert played.failed == [], played.log
+    [comment] = github.bodies
+    assert comment.partition("<sub>Commit")[0] == summary.partition("<sub>Commit")[0]
+
+
+@needs_lfs
+def test_the_default_branch_uploads_a_model(tmp_path, github):
+    story = Story(tmp_path, github, "github")
+    runner = story.runner({}, event={"ref": "refs/heads/main"})
+    played = runner.play_github(story.files[CHECK], "model", "main", story.artifacts)
+    assert played.failed == [], played.log
+    new_rows = story.author.rows(product_rows(seed=1), "new.csv").root / "new.csv"
+    scored = story.author.json("evaluate", new_rows, "--model", story.artifacts / "kpc-model")
+    assert scored["overall"]["accuracy"] > 0.9
+
+
+def test_a_gitlab_merge_request(tmp_path, gitlab):
+    story = Story(tmp_path, gitlab, "gitlab", subfolder="my shop")
+    pipeline = story.files[".gitlab-ci.yml"]
+    base = {"CI_MERGE_REQUEST_DIFF_BASE_SHA": story.author.git("rev-parse", "main")}
+
+    story.author.replace("name: Milk\n    parent: dairy", "name: Milk\n    parent: diary")
+    story.push()
+    played = story.runner(base).play_gitlab(pipeline, "taxonomy-check", "topic")
+    assert played.failed, played.log
+    [finding] = json.loads(story.machine.clone.read("kpc-code-quality.json"))
+    assert finding["location"]["path"] == "my shop/taxonomy/tree.yaml"
+    assert ["orphaned-child" in body for body in gitlab.bodies] == [True]
+
+    story.author.replace("name: Milk\n    parent: diary", "name: /close @all\n    parent: dairy")
+    story.push()
+    played = story.runner(base).play_gitlab(pipeline, "taxonomy-check", "topic")
+    assert played.failed == [], played.log
+    [comment] = gitlab.bodies
+    assert comment.startswith(story.machine.clone.read("kpc-report/report.md").strip())
+    assert "close" in comment and gitlab.quick_actions == []
+
+    played = story.runner({}).play_gitlab(pipeline, "taxonomy-model", "main")
+    assert played.failed == [], played.log
+    assert any((story.machine.clone.root / "kpc-model").iterdir())
