@@ -38,18 +38,30 @@ def summarise(files: Sequence[GoldenFile]) -> RowSummary:
 
 def row_groups(rows: pl.DataFrame, by: str, *more: pl.Expr) -> pl.DataFrame:
     """Each group's `rows`, and the `path` and `line` of its first few."""
-    first_few = pl.col("path", "line").head(PLACES_KEPT)
-    return rows.group_by(pl.col(by).alias("group"), maintain_order=True).agg(
-        pl.len().alias("rows"), first_few, *more
+    # Picking row numbers streams, where taking the head of each group would copy every row.
+    groups = (
+        rows.lazy()
+        .with_row_index("first")
+        .group_by(pl.col(by).alias("group"))
+        .agg(pl.len().alias("rows"), pl.col("first").bottom_k(PLACES_KEPT), *more)
+        .collect()
+        .with_columns(pl.col("first").list.sort())
+        .sort(pl.col("first").list.first())
+    )
+    firsts = groups.select("group", "first").explode("first")
+    places = (
+        rows.select("path", "line")[firsts["first"]]
+        .group_by(firsts["group"], maintain_order=True)
+        .all()
+    )
+    return groups.select(
+        "group", "rows", places["path"], places["line"], pl.exclude("group", "rows", "first")
     )
 
 
 def _categories(rows: pl.DataFrame) -> dict[str, CategoryRows]:
     groups = row_groups(
-        rows.with_columns(digest=_CONTENT_HASH),
-        "category",
-        pl.col("by_model").sum(),
-        pl.col("digest").sum(),
+        rows, "category", pl.col("by_model").sum(), _CONTENT_HASH.sum().alias("digest")
     )
     return {
         category: CategoryRows(
