@@ -10,7 +10,7 @@ from kpc_tools.classifier.base import Classifier, Ranking
 from kpc_tools.domain.label_map import LabelMap
 from kpc_tools.domain.tree import Tree
 from kpc_tools.metrics.branches import NO_NODE, Branches
-from kpc_tools.metrics.calibration import DECIMALS, Calibration
+from kpc_tools.metrics.calibration import Calibration
 
 RANKED_LABELS = 8
 """How many of a row's best labels are kept, and add up to its ancestors' probability."""
@@ -36,20 +36,16 @@ class Model:
         With `top` above 1, also `predicted_2`, `confidence_2` and so on.
         """
         ranking = self.classifier.rank(texts.fill_null(""), max(top, RANKED_LABELS))
-        best = ranking.probabilities[:, 0]
-        confidence = self.calibration.confidence(best, ranking.known)
-        columns = {
-            "predicted": self._names.gather(ranking.labels[:, 0]),
-            "confidence": pl.Series(confidence),
-            "accepted": self._accepted(ranking, confidence),
-        }
-        # The runners-up share what the calibration leaves over, in their own proportions.
-        rest = np.maximum(1 - best, ranking.probabilities[:, 1:RANKED_LABELS].sum(axis=1))
-        scale = (1 - confidence) / rest.clip(min=1e-30)
-        for place in range(1, min(top, ranking.labels.shape[1])):
-            share = np.minimum(ranking.probabilities[:, place] * scale, confidence)
-            columns[f"predicted_{place + 1}"] = self._names.gather(ranking.labels[:, place])
-            columns[f"confidence_{place + 1}"] = pl.Series(share.round(DECIMALS))
+        confidences = self.calibration.ranked_confidences(
+            ranking.probabilities[:, :top], ranking.known
+        )
+        columns = {}
+        for place, confidence in enumerate(confidences.T):
+            suffix = f"_{place + 1}" if place else ""
+            columns[f"predicted{suffix}"] = self._names.gather(ranking.labels[:, place])
+            columns[f"confidence{suffix}"] = pl.Series(confidence)
+            if not place:
+                columns["accepted"] = self._accepted(ranking, confidence)
         return pl.DataFrame(columns)
 
     @cached_property

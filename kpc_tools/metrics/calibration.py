@@ -36,3 +36,14 @@ class Calibration:
         """Zero where the model knows nothing in the text."""
         calibrated = np.interp(probabilities, self.probabilities, self.accuracies)
         return np.where(known, calibrated.round(DECIMALS), 0.0)
+
+    def ranked_confidences(
+        self, probabilities: NDArray[Any], known: NDArray[np.bool_]
+    ) -> NDArray[Any]:
+        """For each row's best labels: the runners-up share what the first leaves over."""
+        best = probabilities[:, :1]
+        first = self.confidence(best, known[:, None])
+        # Rounding can bring the best to exactly 1 while the second still has a share.
+        rest = np.maximum(1 - best, probabilities[:, 1:2]).clip(min=1e-30)
+        others = np.minimum(probabilities[:, 1:] / rest * (1 - first), first)
+        return np.hstack([first, others.round(DECIMALS)])

@@ -1,5 +1,7 @@
 """What a change did to each category."""
 
+from dataclasses import replace
+
 from kpc_tools.domain.tree import Tree
 from kpc_tools.domain.wording import count
 from kpc_tools.metrics.verdicts import Verdict
@@ -24,6 +26,7 @@ from kpc_tools.review.changes import RowTraffic
 from kpc_tools.review.comparison import CategoryDelta, Comparison
 from kpc_tools.review.regressions import Leak
 
+SHOWN_UNCHANGED = 20
 _TONES: dict[Verdict, Tone] = {Verdict.WORSE: "bad", Verdict.BETTER: "good"}
 _QUIET = (Verdict.SAME, Verdict.TOO_FEW_ROWS)
 
@@ -60,9 +63,8 @@ def comparison_details(comparison: Comparison, head: Tree, base: Tree) -> list[P
         parts += [Heading("New confused pairs"), _new_confusions_table(comparison, head)]
     if others:
         summary = count(len(others), "other category", "other categories")
-        parts.append(
-            Folded(f"{summary} with no verdict of change", [_deltas_table(others, head, base)])
-        )
+        table = replace(_deltas_table(others, head, base), shown=SHOWN_UNCHANGED)
+        parts.append(Folded(f"{summary} with no verdict of change", [table]))
     return parts
 
 
