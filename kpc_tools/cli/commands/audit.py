@@ -1,0 +1,56 @@
+from pathlib import Path
+
+import click
+
+from kpc_tools.cli import labelling_options, options
+from kpc_tools.cli.completion import complete_category
+from kpc_tools.cli.output import print_result, progress_bar
+
+
+@click.command()
+@click.option(
+    "--output",
+    type=options.OUTPUT_FILE,
+    metavar="QUEUE",
+    help="Write the suspects as a queue for kpc label.",
+)
+@click.option(
+    "--count",
+    type=click.IntRange(1, 1_000_000),
+    default=200,
+    show_default=True,
+    metavar="N",
+    help="The most suspects to list.",
+)
+@click.option(
+    "--for",
+    "branch",
+    metavar="CATEGORY",
+    shell_complete=complete_category,
+    help="List only rows in this category or under it.",
+)
+@labelling_options.split_option
+@options.format_option()
+def command(
+    output: Path | None, count: int, branch: str | None, people: int, output_format: str
+) -> None:
+    """Rank probable labelling errors.
+
+    Each row is judged by a model that has not seen it, so ten models are trained and cached. A
+    label that a person has confirmed or skipped in kpc label is not listed again.
+    """
+    from kpc_tools.domain.lookup import CategoryFinder
+    from kpc_tools.labelling.audit import audit
+    from kpc_tools.labelling.queue_files import queue_paths, write_queues
+    from kpc_tools.labelling.reviews import read_reviews
+    from kpc_tools.render.labelling import audit_json, audit_report
+
+    if people > 1 and not output:
+        raise click.UsageError("--split needs --output")
+    repository = options.open_repository()
+    head = repository.head().require_readable()
+    branch = branch and CategoryFinder(head.tree).find(branch).id
+    paths = queue_paths(output, people, repository.root, head) if output else []
+    found = audit(head, read_reviews(repository.root), count, branch, progress_bar)
+    files = write_queues(found.queue, paths)
+    print_result(output_format, audit_report(found, files, head.tree), audit_json(found, files))

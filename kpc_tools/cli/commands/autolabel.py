@@ -1,0 +1,56 @@
+from dataclasses import asdict
+from pathlib import Path
+
+import click
+
+from kpc_tools.cli import labelling_options, options
+from kpc_tools.cli.output import print_result, progress_bar
+
+
+@click.command()
+@labelling_options.pool_argument
+@click.option("--remove", is_flag=True, help="Take out every row that the model labelled.")
+@labelling_options.model_option
+@labelling_options.id_option
+@labelling_options.text_option
+@options.encoding_option
+@click.option("--dry-run", is_flag=True, help="Show the diff and the rows; write nothing.")
+@options.against_option
+@options.format_option()
+def command(
+    pool: Path | None,
+    remove: bool,
+    model_folder: Path | None,
+    id_column: str | None,
+    text_column: str | None,
+    encoding: str | None,
+    dry_run: bool,
+    against: str | None,
+    output_format: str,
+) -> None:
+    """Add the rows of POOL whose predicted label meets the target accuracy.
+
+    Their source is 'model': they are trained on but never scored, and never replace a person's
+    label.
+    """
+    from kpc_tools.labelling.autolabel import autolabel, remove_autolabels
+    from kpc_tools.render.plan import outcome_json, outcome_report
+
+    if remove == bool(pool):
+        raise click.UsageError("give either a POOL or --remove")
+    repository, figures = options.open_repository(), {}
+    if pool:
+        from kpc_tools.evaluation.model_files import load_model
+        from kpc_tools.evaluation.train import train_repository
+        from kpc_tools.labelling.pool import read_pool
+
+        rows = read_pool(pool, id_column, text_column, encoding)
+        if model_folder:
+            model = load_model(model_folder)
+        else:
+            model, _ = train_repository(repository, progress=progress_bar)
+        outcome, counts = autolabel(repository, rows, model, dry_run=dry_run, against=against)
+        figures = asdict(counts)
+    else:
+        outcome = remove_autolabels(repository, dry_run=dry_run, against=against)
+    print_result(output_format, outcome_report(outcome), outcome_json(outcome) | figures)

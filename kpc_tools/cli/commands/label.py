@@ -1,0 +1,77 @@
+import sys
+from pathlib import Path
+
+import click
+
+from kpc_tools.cli import options
+from kpc_tools.cli.output import print_result, tell
+from kpc_tools.domain.errors import KpcError
+from kpc_tools.domain.wording import shell_word
+
+
+@click.command()
+@click.argument(
+    "queue_file", metavar="QUEUE", type=click.Path(exists=True, dir_okay=False, path_type=Path)
+)
+@click.option(
+    "--apply",
+    "only_apply",
+    is_flag=True,
+    help="Ask nothing: apply the filled-in category column, and any answers of a killed run.",
+)
+@click.option(
+    "--on-conflict",
+    type=click.Choice(["stop", "keep", "overwrite"]),
+    default="stop",
+    help="For a row that was labelled otherwise since it was queued. Default: stop.",
+)
+@click.option("--dry-run", is_flag=True, help="With --apply: show the diff, and write nothing.")
+@options.encoding_option
+@options.against_option
+@options.format_option()
+def command(
+    queue_file: Path,
+    only_apply: bool,
+    on_conflict: str,
+    dry_run: bool,
+    encoding: str | None,
+    against: str | None,
+    output_format: str,
+) -> None:
+    """Answer a queue in the terminal, or apply one that was filled in a spreadsheet.
+
+    \b
+    In the terminal, in any keyboard layout:
+      1-9 pick    letters search    Tab skip    0 dump    - undo    Esc finish
+
+    In a spreadsheet, write in the category column an id, a name or a path; #1 for the first
+    suggestion; skip; or dump. Either way the answers become an ordinary diff of the golden set.
+    """
+    from dataclasses import asdict
+
+    from kpc_tools.labelling.answer_log import AnswerLog
+    from kpc_tools.labelling.decisions import Standing, apply_queue
+    from kpc_tools.labelling.queue import read_queue
+    from kpc_tools.render.plan import outcome_json, outcome_report
+
+    if dry_run and not only_apply:
+        raise click.UsageError("--dry-run needs --apply")
+    repository, log = options.open_repository(), AnswerLog(queue_file)
+    if not only_apply and not (sys.stdin.isatty() and sys.stdout.isatty()):
+        hint = f"fill in the category column, then: kpc label {shell_word(str(queue_file))} --apply"
+        raise KpcError("labelling row by row needs a terminal", hint=hint)
+    with log.held(repository.root):
+        queue = read_queue(queue_file, encoding)
+        if not only_apply:
+            from kpc_tools.cli.label_screen import LabelScreen
+            from kpc_tools.labelling.session import Session
+
+            session = Session(queue, Standing(repository.root, repository.head(), queue), log)
+            if session.waiting:
+                LabelScreen(session).run()
+            if session.answered:
+                tell("Writing the answers to the golden set…")
+        outcome, tally = apply_queue(
+            repository, queue, log, on_conflict=on_conflict, dry_run=dry_run, against=against
+        )
+    print_result(output_format, outcome_report(outcome), outcome_json(outcome) | asdict(tally))

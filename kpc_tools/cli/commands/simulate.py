@@ -1,0 +1,77 @@
+from pathlib import Path
+
+import click
+
+from kpc_tools.cli import labelling_options, options
+from kpc_tools.cli.output import print_result, progress_bar
+from kpc_tools.labelling.strategy_names import StrategyName
+
+
+def _number(name: str, default: int, help_text: str, least: int = 1) -> options.Decorator:
+    limits = click.IntRange(least, 10_000_000)
+    return click.option(
+        name, type=limits, default=default, show_default=True, metavar="N", help=help_text
+    )
+
+
+@click.command()
+@click.option(
+    "--strategy",
+    "strategies",
+    type=labelling_options.STRATEGIES,
+    multiple=True,
+    help="May repeat. Default: default and margin. random always runs, as the yardstick.",
+)
+@_number("--initial", 0, "Random labels to start from. With 0, each strategy starts alone.", 0)
+@click.option(
+    "--batch",
+    type=click.IntRange(min=1),
+    metavar="N",
+    help="Labels in each round. Default: a 30th of the pool, at most 1,000.",
+)
+@_number("--rounds", 10, "Batches to choose.")
+@_number("--seeds", 3, "Repeats to average, each with its own test split.")
+@_number("--pool-size", 120_000, "The most rows to sample as the pool.")
+@click.option(
+    "--test-share",
+    type=click.FloatRange(0.01, 0.9),
+    default=0.2,
+    show_default=True,
+    metavar="SHARE",
+    help="Rows to hold out for scoring, up to about 30,000.",
+)
+@click.option(
+    "--plot",
+    type=click.Path(dir_okay=False, path_type=Path),
+    metavar="FILE.svg",
+    help="Where to draw the learning curves. Default: .kpc/learning-curves.svg.",
+)
+@options.format_option("markdown")
+def command(
+    strategies: tuple[str, ...],
+    initial: int,
+    batch: int | None,
+    rounds: int,
+    seeds: int,
+    pool_size: int,
+    test_share: float,
+    plot: Path | None,
+    output_format: str,
+) -> None:
+    """Replay the labelling loop on the golden set, to see which strategy saves the most labels."""
+    from kpc_tools.labelling.curves import Loop
+    from kpc_tools.labelling.simulate import simulate, usual_batch
+    from kpc_tools.render.learning_curves import curves_report, curves_svg
+    from kpc_tools.storage.files import state_folder, write_whole
+
+    if plot and plot.suffix.lower() != ".svg":
+        raise click.UsageError("the plot is an SVG image, so --plot must end in .svg")
+    repository = options.open_repository()
+    head = repository.head()
+    names = [*map(StrategyName, strategies or ("default", "margin")), StrategyName.RANDOM]
+    batch = batch or usual_batch(min(pool_size, head.label_map.rows_kept))
+    loop = Loop(initial, batch, rounds, seeds, pool_size, test_share)
+    result = simulate(head, names, loop, progress_bar)
+    plot = plot or state_folder(repository.root) / "learning-curves.svg"
+    write_whole(plot, curves_svg(result).encode())
+    print_result(output_format, curves_report(result, plot), result.as_json() | {"plot": str(plot)})

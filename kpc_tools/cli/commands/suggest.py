@@ -1,0 +1,99 @@
+from pathlib import Path
+
+import click
+
+from kpc_tools.cli import labelling_options, options
+from kpc_tools.cli.completion import complete_category
+from kpc_tools.cli.output import print_result, progress_bar
+from kpc_tools.labelling.strategy_names import StrategyName
+
+USUAL_COUNT = 200
+
+
+@click.command()
+@labelling_options.pool_argument
+@click.option(
+    "--output",
+    type=options.OUTPUT_FILE,
+    required=True,
+    metavar="QUEUE",
+    help="The queue to write: .csv, .xlsx, .tsv, .jsonl or .parquet.",
+)
+@click.option(
+    "--count",
+    type=click.IntRange(1, 1_000_000),
+    metavar="N",
+    help=f"Rows to choose. Default: {USUAL_COUNT}, or all the open work.",
+)
+@click.option(
+    "--strategy",
+    type=labelling_options.STRATEGIES,
+    help="How to choose from the pool. The default covers the most of what the model doubts. "
+    "committee and error-reduction are approximations on a subsample.",
+)
+@click.option(
+    "--for",
+    "target",
+    metavar="CATEGORY",
+    shell_complete=complete_category,
+    help="Hunt for rows of this planned, rare or weak category.",
+)
+@labelling_options.split_option
+@click.option("--top", type=click.IntRange(1, 9), metavar="N", help="Suggestions for each row.")
+@click.option("--seed", type=click.IntRange(min=0), default=0, metavar="N", help="Decides draws.")
+@labelling_options.model_option
+@labelling_options.id_option
+@labelling_options.text_option
+@options.encoding_option
+@options.format_option()
+def command(
+    pool: Path | None,
+    output: Path,
+    count: int | None,
+    strategy: str | None,
+    target: str | None,
+    people: int,
+    top: int | None,
+    seed: int,
+    model_folder: Path | None,
+    id_column: str | None,
+    text_column: str | None,
+    encoding: str | None,
+    output_format: str,
+) -> None:
+    """Queue the rows that are most worth labelling.
+
+    POOL is a table of unlabelled products. Without one, the golden set's own open work is queued:
+    rows on parents, and rows of archived categories. Answer with kpc label QUEUE.
+    """
+    from kpc_tools.domain.lookup import CategoryFinder
+    from kpc_tools.evaluation.model_files import load_model
+    from kpc_tools.labelling.pool import read_pool
+    from kpc_tools.labelling.queue_files import queue_paths, write_queues
+    from kpc_tools.labelling.reviews import read_reviews
+    from kpc_tools.labelling.suggest import Picker
+    from kpc_tools.render.labelling import picked_json, picked_report
+
+    if strategy and (target or not pool):
+        raise click.UsageError("--strategy needs a POOL, and does not go with --for")
+    if model_folder and not (pool or target):
+        raise click.UsageError("--model needs a POOL or --for")
+    repository = options.open_repository()
+    head = repository.head().require_readable()
+    target = target and CategoryFinder(head.tree).find(target).id
+    paths = queue_paths(output, people, repository.root, head)
+    rows = read_pool(pool, id_column, text_column, encoding) if pool else None
+    model = load_model(model_folder) if model_folder else None
+    picker = Picker(
+        head, read_reviews(repository.root), model=model, top=top, progress=progress_bar
+    )
+    if target:
+        picked = picker.for_category(rows, target, count or USUAL_COUNT)
+    elif rows is None:
+        picked = picker.open_work(count)
+    else:
+        name = StrategyName(strategy or StrategyName.DEFAULT)
+        picked = picker.from_pool(rows, name, count or USUAL_COUNT, seed)
+    files = write_queues(picked.queue, paths)
+    report = picked_report(picked, files, has_pool=pool is not None, target=target)
+    print_result(output_format, report, picked_json(picked, files))

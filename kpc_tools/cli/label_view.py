@@ -1,0 +1,130 @@
+"""What the labelling screen shows."""
+
+import textwrap
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+
+from prompt_toolkit.utils import get_cwidth
+
+from kpc_tools.domain.wording import count
+from kpc_tools.labelling.queue import Item
+from kpc_tools.labelling.session import Option, Session
+from kpc_tools.render.report import printable
+
+STYLES = {
+    "bar": "reverse",
+    "product": "bold",
+    "key": "ansicyan bold",
+    "chosen": "bold",
+    "quiet": "ansibrightblack",
+    "recalled": "ansigreen",
+    "warning": "ansired bold",
+}
+_MOST_TEXT_LINES = 8
+_OTHER_LINES = 11
+
+Spans = list[tuple[str, str]]
+
+
+@dataclass
+class View:
+    query: str = ""
+    options: list[Option] = field(default_factory=list)
+    cursor: int = 0
+    warning: str = ""
+
+
+def draw(session: Session, view: View, width: int, height: int) -> Spans:
+    done, left = len(session.answered), len(session.waiting)
+    title = f" {printable(session.queue.path.name)}   {done:,} answered, {left:,} to go"
+    body = _question(session, view, width, height) if session.item else _ending(done)
+    top = [[("bar", title.ljust(width))], [], *body]
+    bottom = [_status(session, view, width), _key_help(session, view)]
+    room = max(0, height - len(bottom))
+    lines = top[:room] + [[]] * (room - len(top)) + bottom
+    spans = [(f"class:{style}", text) for line in lines for style, text in [*line, ("", "\n")]]
+    return spans[:-1]
+
+
+def _question(session: Session, view: View, width: int, height: int) -> Iterator[Spans]:
+    item, tree = session.waiting[0], session.choices.tree
+    room = max(1, min(_MOST_TEXT_LINES, height - _OTHER_LINES - len(view.options)))
+    for line in _wrapped(item.text, width, room):
+        yield [("product", f" {line}")]
+    yield [("quiet", f" id {printable(item.id)}")]
+    if item.current:
+        yield [("quiet", " now in "), ("", _end_of(tree.path(item.current), width - 9))]
+    yield []
+    if view.query:
+        yield [("key", " search: "), ("", printable(view.query)), ("bar", " ")]
+    else:
+        figure = "confidence" if session.queue.is_calibrated else "uncalibrated score"
+        yield [
+            ("quiet", f" Suggestions, with their {figure}:" if view.options else " Type a name.")
+        ]
+    for place, option in enumerate(view.options):
+        yield _option(session, option, place, place == view.cursor, width)
+    if view.query and not view.options:
+        yield [("quiet", "   no category matches")]
+    if view.options and (guidance := tree[view.options[view.cursor].category].description):
+        yield []
+        yield from ([("quiet", f" {line}")] for line in _wrapped(guidance, width, 2))
+
+
+def _option(session: Session, option: Option, place: int, is_chosen: bool, width: int) -> Spans:
+    figure = "" if option.figure is None else f"{option.figure:.0%}"
+    note = "  like an earlier answer" if option.is_recalled else ""
+    key = f"  {printable(option.category)}"[: width // 4]
+    path = _end_of(session.choices.tree.path(option.category), width - 12 - len(key) - len(note))
+    return [
+        ("key", f" {'>' if is_chosen else ' '} {place + 1} "),
+        ("", f"{figure:>4}  "),
+        ("chosen" if is_chosen else "", path),
+        ("quiet", key),
+        ("recalled", note),
+    ]
+
+
+def _ending(done: int) -> Iterator[Spans]:
+    yield [("product", " That was the last row.")]
+    yield [("", f" Enter writes {count(done, 'answer')} to the golden set.")]
+
+
+def _status(session: Session, view: View, width: int) -> Spans:
+    if view.warning:
+        return [("warning", f" {printable(view.warning)}")]
+    if not session.answered:
+        return []
+    item, category = session.answered[-1]
+    verdict = printable(session.choices.tree.name(category)) if category else "skipped"
+    return [("quiet", f" Saved: {_wrapped(item.text, width // 2, 1)[0]} → {verdict}")]
+
+
+def _key_help(session: Session, view: View) -> Spans:
+    keys = {"Enter": "finish", "-": "undo"}
+    if session.item:
+        keys = _search_keys() if view.query else _row_keys(session, session.item)
+    return [span for key, job in keys.items() for span in (("key", f" {key} "), ("", f"{job} "))]
+
+
+def _search_keys() -> dict[str, str]:
+    return {"1-9": "pick", "↑↓ Enter": "pick", "Esc": "back", "#": "first, to type digits"}
+
+
+def _row_keys(session: Session, item: Item) -> dict[str, str]:
+    keep = {"=": "keep"} if item.current in session.choices else {}
+    rest = {"Tab": "skip", "0": "dump", "-": "undo", "Esc": "finish"}
+    return {"1-9": "pick", "letters": "search", **keep, **rest}
+
+
+def _wrapped(text: str, width: int, lines: int) -> list[str]:
+    start = printable(text[: 2 * width * lines])
+    # textwrap counts characters, and those of Chinese are two columns wide.
+    columns = (width - 2) * len(start) // max(len(start), get_cwidth(start), 1)
+    return textwrap.wrap(start, max(columns, 8), max_lines=lines, placeholder="…") or [""]
+
+
+def _end_of(path: str, width: int) -> str:
+    """A path's last names say the most."""
+    path, width = printable(path), max(width, 12)
+    return path if len(path) <= width else "…" + path[1 - width :]

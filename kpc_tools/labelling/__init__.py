@@ -1,0 +1,1 @@
+"""Active learning: choosing rows for people to label, and taking their answers."""

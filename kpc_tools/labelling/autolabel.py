@@ -1,0 +1,107 @@
+"""Letting the model label the rows that it is sure of."""
+
+from dataclasses import dataclass
+
+import polars as pl
+
+from kpc_tools.domain.errors import KpcError
+from kpc_tools.domain.wording import count
+from kpc_tools.edit.apply import Outcome, apply
+from kpc_tools.edit.plan import Plan
+from kpc_tools.evaluation.model import Model
+from kpc_tools.evaluation.training_set import with_keys
+from kpc_tools.labelling.pool import unseen
+from kpc_tools.labelling.reviews import read_reviews
+from kpc_tools.storage.repository import Repository
+from kpc_tools.storage.snapshot import Snapshot
+
+
+@dataclass(frozen=True)
+class Autolabelled:
+    pool_rows: int
+    already_seen: int
+    added: int
+    threshold: float | None
+
+
+def autolabel(
+    repository: Repository,
+    pool: pl.DataFrame,
+    model: Model,
+    *,
+    dry_run: bool = False,
+    against: str | None = None,
+) -> tuple[Outcome, Autolabelled]:
+    counts = []
+
+    def build(plan: Plan) -> None:
+        _require_strict_enough(model, plan.snapshot)
+        counts.append(_plan_autolabels(plan, pool, model, read_reviews(repository.root)))
+
+    return apply(repository, build, dry_run=dry_run, against=against), counts[0]
+
+
+def remove_autolabels(
+    repository: Repository, *, dry_run: bool = False, against: str | None = None
+) -> Outcome:
+    return apply(repository, _plan_removal, dry_run=dry_run, against=against)
+
+
+def _require_strict_enough(model: Model, snapshot: Snapshot) -> None:
+    target = snapshot.settings.target_accuracy
+    if model.target_accuracy < target:
+        raise KpcError(
+            f"the model's threshold is for an accuracy of {model.target_accuracy:g}, "
+            f"and this repository wants {target:g}",
+            hint="leave out --model, or train it again: kpc train --output DIR",
+        )
+
+
+def _plan_autolabels(
+    plan: Plan, pool: pl.DataFrame, model: Model, reviews: pl.DataFrame
+) -> Autolabelled:
+    """Adds rows only, so no person's label can be overwritten."""
+    snapshot = plan.snapshot
+    rows = unseen(pool, with_keys(snapshot.rows), reviews)
+    already_seen = len(pool) - len(rows)
+    rows = rows.unique(["id", "text"], maintain_order=True)
+    judged = rows.hstack(model.predict(rows["text"]))
+    is_sure = (pl.col("accepted") == pl.col("predicted")).fill_null(False)
+    is_agreed = pl.col("predicted").n_unique().over("id") == 1
+    sure = judged.filter(
+        is_sure & is_agreed, pl.col("predicted").is_in(_still_fit(model, snapshot))
+    )
+    plan.add_rows(sure.select("id", "text", category="predicted", by_model=True))
+    if model.threshold is None:
+        plan.notes.append(
+            f"No confidence reaches an accuracy of {model.target_accuracy:g} on held-out rows, "
+            "so no label can be trusted yet."
+        )
+    else:
+        plan.notes.append(
+            f"Of {count(len(rows), 'new row')}, the model labelled {len(sure):,} with a "
+            f"confidence of {model.threshold:g} or more; {already_seen:,} more were labelled or "
+            "skipped before."
+        )
+    if len(sure):
+        plan.next_steps.append("see what they bought: kpc check")
+        plan.next_steps.append("to take all the model's rows out: kpc autolabel --remove")
+    else:
+        plan.next_steps.append("label what the model doubts: kpc suggest POOL --output queue.csv")
+    return Autolabelled(len(pool), already_seen, len(sure), model.threshold)
+
+
+def _still_fit(model: Model, snapshot: Snapshot) -> list[str]:
+    """A saved model may be older than the tree, and rows in an archive only make work."""
+    tree, current = snapshot.tree, set(snapshot.label_map.labels)
+    return [
+        label
+        for label in model.classifier.labels
+        if label in current and not tree[label].is_retired
+    ]
+
+
+def _plan_removal(plan: Plan) -> None:
+    rows = plan.snapshot.rows.filter("by_model")
+    if len(rows):
+        plan.remove_rows(rows)

@@ -1,0 +1,65 @@
+"""Unlabelled products."""
+
+from pathlib import Path
+
+import polars as pl
+
+from kpc_tools.domain import limits
+from kpc_tools.domain.errors import KpcError
+from kpc_tools.domain.row_summary import RowFaultKind
+from kpc_tools.evaluation.training_set import with_keys
+from kpc_tools.labelling.reviews import Decision
+from kpc_tools.labelling.texts import has_text_in
+from kpc_tools.storage.derived_ids import derived_ids
+from kpc_tools.storage.summarise import CELL_FAULTS
+from kpc_tools.storage.table import read_batches
+from kpc_tools.storage.table_types import ID_NAMES, TEXT_NAMES, Table, Wanted
+
+
+def read_pool(
+    path: Path,
+    id_column: str | None = None,
+    text_column: str | None = None,
+    encoding: str | None = None,
+) -> pl.DataFrame:
+    """`id`, `text` and `key` of each row that has a text. A missing id is made from the text."""
+    texts = {"text": (text_column,) if text_column else TEXT_NAMES}
+    wanted = Wanted(
+        required={**texts, "id": (id_column,)} if id_column else texts,
+        optional={} if id_column else {"id": ID_NAMES},
+        hint="name the columns with --text COLUMN and --id COLUMN",
+    )
+    batches = read_batches(path, wanted, encoding)
+    return with_keys(pl.concat(_usable(batch.require_readable()) for batch in batches))
+
+
+def _usable(table: Table) -> pl.DataFrame:
+    ids = table.column("id") if table.has("id") else pl.lit("").alias("id")
+    rows = table.column("text").to_frame().with_columns(ids, line=table.lines)
+    rows = rows.filter(pl.col("text") != "")
+    for kind, message, hint in (
+        (
+            RowFaultKind.MANGLED_ID,
+            "a spreadsheet has turned the id into '{id}', and its digits are lost",
+            "export the file again, with the id column as text",
+        ),
+        (
+            RowFaultKind.LONG_TEXT,
+            f"the text is longer than the limit of {limits.TEXT_CHARACTERS:,} characters",
+            "shorten it, or look for an unclosed quote",
+        ),
+    ):
+        for row in rows.filter(CELL_FAULTS[kind]).head(1).to_dicts():
+            raise KpcError(message.format(**row), hint=hint, path=table.path, line=row["line"])
+    blank = (rows["id"] == "").arg_true()
+    if len(blank):
+        rows = rows.with_columns(rows["id"].scatter(blank, derived_ids(rows["text"].gather(blank))))
+    return rows.select("id", "text")
+
+
+def unseen(pool: pl.DataFrame, golden: pl.DataFrame, reviews: pl.DataFrame) -> pl.DataFrame:
+    """The rows whose id and text are neither labelled nor skipped. `golden` has `key`."""
+    skipped = with_keys(reviews.filter(pl.col("decision") == Decision.SKIPPED))
+    seen = pl.concat(rows.select("id", "text", "key") for rows in (golden, skipped))
+    pool = pool.join(seen.select("id"), on="id", how="anti", maintain_order="left")
+    return pool.filter(~has_text_in(pool, seen))

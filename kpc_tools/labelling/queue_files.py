@@ -1,0 +1,80 @@
+"""Where queues are written, without ever overwriting someone's answers."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+import polars as pl
+
+from kpc_tools.domain.errors import KpcError
+from kpc_tools.domain.wording import shell_word
+from kpc_tools.labelling.answer_log import AnswerLog
+from kpc_tools.labelling.answers import Answer, AnswerReader
+from kpc_tools.labelling.decisions import Standing
+from kpc_tools.labelling.queue import Item, read_queue
+from kpc_tools.storage import layout
+from kpc_tools.storage.snapshot import Snapshot
+from kpc_tools.storage.table import STANDARD_STREAM
+from kpc_tools.storage.table_writer import require_writable, write_table
+
+
+def queue_paths(output: Path, people: int, root: Path, snapshot: Snapshot) -> list[Path]:
+    """`queue.csv`, or `queue-1.csv` and so on. Checked before the work, so none is wasted."""
+    require_writable(output)
+    if output == STANDARD_STREAM:
+        raise KpcError("a queue must be a file", hint="name one, such as --output queue.csv")
+    if output.resolve().is_relative_to(root / layout.GOLDEN_FOLDER):
+        message = "a queue in this folder would be read as labelled rows"
+        raise KpcError(message, hint=f"write it outside {layout.GOLDEN_FOLDER}/", path=output)
+    shares = [output.with_stem(f"{output.stem}-{number + 1}") for number in range(people)]
+    paths = shares if people > 1 else [output]
+    for path in paths:
+        _require_finished(path, root, snapshot)
+    return paths
+
+
+def write_queues(table: pl.DataFrame, paths: Sequence[Path]) -> dict[str, int]:
+    """Deals the rows out in turn, so that everyone gets some of the most useful."""
+    shares = {path: table.gather_every(len(paths), turn) for turn, path in enumerate(paths)}
+    for path, share in shares.items():
+        write_table(path, share, for_spreadsheet=True)
+    return {str(path): len(share) for path, share in shares.items()}
+
+
+def _require_finished(path: Path, root: Path, snapshot: Snapshot) -> None:
+    log = AnswerLog(path)
+    if log.read():
+        raise _unapplied(path, log.path)
+    if not path.is_file() or not path.stat().st_size:
+        return
+    try:
+        queue = read_queue(path)
+    except KpcError:
+        queue = None
+    if queue is None or any(item.current is None and not item.fault for item in queue.items):
+        message = "this file exists and is not a queue as kpc writes them"
+        raise KpcError(message, hint="remove it, or choose another --output", path=path)
+    answered = [item for item in queue.items if item.answer]
+    if answered and not _have_landed(answered, Standing(root, snapshot, queue)):
+        raise _unapplied(path, path)
+
+
+def _have_landed(items: Sequence[Item], standing: Standing) -> bool:
+    """A confirmation counts even if it has lapsed since."""
+    reader, reviewed = (
+        AnswerReader(standing.choices),
+        set(standing.reviews.select("id", "category").rows()),
+    )
+    try:
+        answers = [Answer(item, reader.category(item)) for item in items]
+    except KpcError:
+        return False
+    return all(standing.is_applied(a) or (a.item.id, a.category) in reviewed for a in answers)
+
+
+def _unapplied(queue: Path, holder: Path) -> KpcError:
+    apply = f"kpc label {shell_word(str(queue))} --apply"
+    return KpcError(
+        "this file holds answers that are not in the golden set",
+        hint=f"run {apply} first, or remove the file, or choose another --output",
+        path=holder,
+    )

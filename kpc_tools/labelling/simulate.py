@@ -1,0 +1,106 @@
+"""Replaying the labelling loop, with the golden set's labels as the answers."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import polars as pl
+
+from kpc_tools.classifier.base import Classifier
+from kpc_tools.classifier.keys import scramble
+from kpc_tools.classifier.kinds import train_classifier
+from kpc_tools.domain.errors import KpcError
+from kpc_tools.domain.progress import Progress, silent
+from kpc_tools.domain.wording import count
+from kpc_tools.evaluation.training_set import require_trainable, resolved_rows
+from kpc_tools.labelling.curves import Loop, Simulation
+from kpc_tools.labelling.scores import Scores
+from kpc_tools.labelling.strategies import choose
+from kpc_tools.labelling.strategy_names import StrategyName
+from kpc_tools.labelling.texts import asked_once
+from kpc_tools.storage.snapshot import Snapshot
+
+_MOST_TEST_ROWS = 30_000
+
+
+@dataclass(frozen=True)
+class Split:
+    pool: pl.DataFrame
+    test: pl.DataFrame
+
+
+def simulate(
+    snapshot: Snapshot, names: Sequence[StrategyName], loop: Loop, progress: Progress = silent
+) -> Simulation:
+    require_trainable(snapshot)
+    rows = resolved_rows(snapshot).filter(pl.col("label").is_not_null(), ~pl.col("by_model"))
+    splits = [split_rows(rows, loop, seed) for seed in range(loop.seeds)]
+    pool_rows, test_rows = min(len(s.pool) for s in splits), min(len(s.test) for s in splits)
+    budgets = _budgets(loop, pool_rows, test_rows)
+    accuracies: dict[str, list[list[float]]] = {name: [[] for _ in splits] for name in names}
+    done, steps = 0, len(accuracies) * len(splits) * len(budgets)
+    with progress(f"Training {count(steps, 'model')}") as advance:
+        for name, by_seed in accuracies.items():
+            for seed, split in enumerate(splits):
+                run = Replay(split, snapshot.settings.model, seed)
+                for accuracy in run.accuracies(StrategyName(name), budgets, loop.initial):
+                    by_seed[seed].append(accuracy)
+                    done += 1
+                    advance(done / steps)
+    return Simulation(loop, snapshot.settings.model, pool_rows, test_rows, budgets, accuracies)
+
+
+def usual_batch(pool_rows: int) -> int:
+    """A round number, so that ten rounds label about a third of the pool."""
+    return min(1_000, int(float(f"{max(1, pool_rows // 30):.1g}")))
+
+
+def split_rows(rows: pl.DataFrame, loop: Loop, seed: int) -> Split:
+    """By key and id, so that the pool holds no near-duplicate or other spelling of a test row."""
+    salt = scramble(np.array([seed + 1], np.uint64))
+    place = scramble(rows["key"].to_numpy() ^ salt) / 2.0**64
+    is_test = place < min(loop.test_share, _MOST_TEST_ROWS / len(rows))
+    test = rows.filter(is_test)
+    rest = rows.filter(~is_test).filter(~pl.col("id").is_in(test["id"].implode()))
+    order = pl.col("id").hash(seed) ^ pl.col("text").hash(seed + 1)
+    pool = asked_once(rest.bottom_k(loop.pool_size, by=order).sort(order))
+    return Split(pool.select("text", "label"), test.select("text", "label"))
+
+
+def _budgets(loop: Loop, pool_rows: int, test_rows: int) -> list[int]:
+    """The labels spent after each round. The loop ends early where the pool runs out."""
+    if not pool_rows or not test_rows:
+        hint = "add products whose names differ by more than digits and punctuation"
+        raise KpcError("the rows are too alike to hold out a test set", hint=hint)
+    if loop.initial >= pool_rows:
+        message = f"the pool has only {count(pool_rows, 'row')}, so none would be left to choose"
+        raise KpcError(message, hint="lower --initial")
+    spent = range(loop.initial, loop.initial + loop.rounds * loop.batch + 1, loop.batch)
+    within = [labels for labels in spent[: pool_rows + 1] if 0 < labels < pool_rows]
+    return within + [pool_rows] * (spent[-1] >= pool_rows)
+
+
+class Replay:
+    """One strategy on one split. Only the answers to the rows it chose ever reach it."""
+
+    def __init__(self, split: Split, kind: str, seed: int) -> None:
+        self._split = split
+        self._kind = kind
+        self._chance = np.random.default_rng(seed)
+
+    def accuracies(
+        self, name: StrategyName, budgets: Sequence[int], initial: int
+    ) -> Iterator[float]:
+        pool, test = self._split.pool, self._split.test
+        is_labelled = np.zeros(len(pool), np.bool_)
+        classifier: Classifier | None = None
+        for budget in budgets:
+            left, labelled = np.flatnonzero(~is_labelled), pool.filter(is_labelled)
+            scores = Scores(pool["text"].gather(left), labelled, classifier, self._chance)
+            strategy = StrategyName.RANDOM if budget == initial else name
+            is_labelled[left[choose(strategy, scores, budget - len(labelled))]] = True
+            labelled = pool.filter(is_labelled)
+            trained = train_classifier(self._kind, labelled["text"], labelled["label"])
+            classifier = trained if len(trained.labels) > 1 else None
+            predicted = pl.Series(trained.labels).gather(trained.rank(test["text"]).labels[:, 0])
+            yield int((predicted == test["label"]).sum()) / len(test)

@@ -1,0 +1,22 @@
+"""When two rows say the same: their texts differ at most in letter case and spacing."""
+
+import polars as pl
+
+SAME_TEXT = pl.col("text").str.to_lowercase().str.replace_all(r"\s+", " ")
+
+
+def has_text_in(rows: pl.DataFrame, others: pl.DataFrame) -> pl.Series:
+    """Both have `key`. Equal texts have equal keys, so only those few rows are compared."""
+    near = rows["key"].is_in(others["key"].implode())
+    rivals = others.filter(others["key"].is_in(rows["key"].filter(near).implode()))
+    spellings = rivals.select(SAME_TEXT).to_series().implode()
+    found = rows.filter(near).select(SAME_TEXT.is_in(spellings)).to_series()
+    return near.scatter(near.arg_true(), found)
+
+
+def asked_once(rows: pl.DataFrame) -> pl.DataFrame:
+    """The first row of each text and of each id. `rows` has `key`."""
+    sharing = rows["key"].is_duplicated()
+    repeats = rows.filter(sharing).select(~SAME_TEXT.is_first_distinct()).to_series()
+    distinct = rows.filter(~sharing.scatter(sharing.arg_true(), repeats))
+    return distinct.filter(pl.col("id").is_first_distinct())
