@@ -56,7 +56,15 @@ jobs:
           kpc lint --format github
       - name: Compare with the base
         run: |
-          kpc check --output "$RUNNER_TEMP/kpc-report"
+          rows=$(git ls-files --with-tree="HEAD^1" -- ':(icase)goldenset/*.[ct]sv' || echo unknown)
+          if [ -n "$rows" ]; then
+            kpc check --output "$RUNNER_TEMP/kpc-report"
+          else
+            mkdir -p "$RUNNER_TEMP/kpc-report"
+            echo '{}' > "$RUNNER_TEMP/kpc-report/report.json"
+            echo 'There are no labelled rows yet, so kpc only lints. See the job for its findings.' > "$RUNNER_TEMP/kpc-report/report.md"
+            kpc lint
+          fi
       - name: Comment
         if: always() # A check that failed or timed out must replace the last report too.
         env:
@@ -110,6 +118,7 @@ jobs:
           key: kpc-${{ steps.install.outputs.packages }}-${{ hashFiles('kpc_tools/classifier/*.py') }}-${{ github.sha }}
           restore-keys: kpc-${{ steps.install.outputs.packages }}-${{ hashFiles('kpc_tools/classifier/*.py') }}-
       - name: Measure the base of later pull requests
+        if: "hashFiles('goldenset/**/*.csv', 'goldenset/**/*.tsv') != ''"
         run: |
           kpc check --against HEAD
       - name: Train

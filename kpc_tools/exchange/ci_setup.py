@@ -7,7 +7,6 @@ from dataclasses import dataclass
 from importlib import metadata
 from pathlib import Path, PurePosixPath
 from urllib.parse import urlsplit
-from urllib.request import url2pathname
 
 from kpc_tools.domain.errors import KpcError
 from kpc_tools.storage.git import Git
@@ -51,6 +50,8 @@ def find_install(option: str | None) -> Install | None:
     if record.get("vcs_info", {}).get("vcs") == "git":
         return _shareable(record["url"], record["vcs_info"]["commit_id"])
     if "dir_info" in record:
+        from urllib.request import url2pathname
+
         return _origin_of_clone(Path(url2pathname(urlsplit(record["url"]).path)))
     return None
 

@@ -46,8 +46,8 @@ def _page(title: str, summary: Report, report: Report, sides: list[Side], explor
     # Only `<` can end a script element early.
     text = json.dumps(data, ensure_ascii=False, separators=(",", ":")).replace("<", "\\u003c")
     script, style = "".join(map(_asset, _SCRIPTS)), _asset("page.css")
-    template = jinja2.Template(_asset("page.html.jinja"), autoescape=True, trim_blocks=True)
-    return template.render(
+    environment = jinja2.Environment(autoescape=True, trim_blocks=True)
+    return environment.from_string(_asset("page.html.jinja")).render(
         title=title,
         cards=cards(sides) if sides else [],
         policy=f"default-src 'none'; script-src {_digest(script)}; style-src {_digest(style)}",

@@ -5,26 +5,28 @@ import shutil
 
 import pytest
 
-from kpc_tools.exchange.ci_setup import Install, setup_files
 from tests.hosts.runner import Runner
 from tests.hosts.stand_in import READ_ONLY_TOKEN, TOKEN
 from tests.support import Project, product_rows
 
 needs_lfs = pytest.mark.skipif(not shutil.which("git-lfs"), reason="git-lfs is not installed")
-CHECK = ".github/workflows/taxonomy.yml"
-COMMENT = ".github/workflows/taxonomy-comment.yml"
+CHECK = "taxonomy.yml"
+COMMENT = "taxonomy-comment.yml"
 MERGE = "refs/pull/7/merge"
 
 
 class Story:
     """An author on the branch `topic`, and a host that keeps a trial merge of it."""
 
-    def __init__(self, folder, host, kind, subfolder=".", lfs=False):
+    def __init__(self, folder, host, kind, subfolder=".", lfs=False, rows=True):
         self.folder, self.host, self.runs = folder, host, 0
         self.origin, self.artifacts = folder / "origin.git", folder / "artifacts"
         self.author = Project(folder / "author" / subfolder).stock()
-        self.files = setup_files(kind, Install("https://git.example/kpc.git", "v1"), subfolder)
+        if not rows:
+            shutil.rmtree(self.author.root / "goldenset")
         self.author.git("init", "-qb", "main", folder / "author")
+        self.author.kpc("init", "--ci", kind, "--install-from", "https://git.example/kpc.git@v1")
+        self.files = {file.name: file.read_text() for file in (folder / "author").rglob("*.yml")}
         self.author.git("init", "-qb", "main", "--bare", self.origin)
         self.author.git("remote", "add", "origin", self.origin.as_uri())
         if lfs:
@@ -120,6 +122,17 @@ def test_the_default_branch_uploads_a_model(tmp_path, github):
     new_rows = story.author.rows(product_rows(seed=1), "new.csv").root / "new.csv"
     scored = story.author.json("evaluate", new_rows, "--model", story.artifacts / "kpc-model")
     assert scored["overall"]["accuracy"] > 0.9
+
+
+@needs_lfs
+def test_a_repository_without_rows_is_only_linted(tmp_path, github):
+    story = Story(tmp_path, github, "github", rows=False)
+    story.author.replace("name: Milk", "name: Fresh milk")
+    assert story.check().failed == []
+    story.author.replace("parent: dairy", "parent: diary")
+    assert story.check().failed == ["Compare with the base"]
+    [comment] = github.bodies
+    assert comment.startswith("There are no labelled rows yet")
 
 
 def test_a_gitlab_merge_request(tmp_path, gitlab):
