@@ -5,12 +5,13 @@ from collections.abc import Mapping
 
 from kpc_tools.domain.category import Category
 from kpc_tools.domain.errors import KpcError
-from kpc_tools.domain.label_map import Reason
+from kpc_tools.domain.label_map import LabelMap, Reason, resolve
 from kpc_tools.domain.lookup import CategoryFinder
 from kpc_tools.domain.wording import count, first_few, shell_word
 from kpc_tools.edit.others import provide_missing_others
 from kpc_tools.edit.plan import Plan
 
+QUEUE = "or queue them for labelling: kpc suggest --output queue.csv"
 REVIEW = "see what it does to the model: kpc check"
 _UNTRAINED = {
     Reason.HAS_DESCENDANTS: "they may belong to a category further down",
@@ -66,14 +67,26 @@ def no_longer_trained(plan: Plan) -> list[str]:
     """The categories whose rows are set aside, and were not, or not so many, before the plan."""
     if plan.snapshot.obstacle or plan.after.obstacle:
         return []
-    before = plan.snapshot.label_map.categories
+    now = plan.after.label_map.categories
+    untrained = [key for key in now if now[key].rows and not now[key].label]
+    before = _label_map_before(plan).categories if untrained else {}
     return [
         key
-        for key, now in plan.after.label_map.categories.items()
-        if now.rows
-        and not now.label
-        and (key not in before or before[key].label or before[key].rows < now.rows)
+        for key in untrained
+        if key not in before or before[key].label or before[key].rows < now[key].rows
     ]
+
+
+def _label_map_before(plan: Plan) -> LabelMap:
+    """Rows that are loaded anyway are counted in a tenth of the time that a summary takes."""
+    if not plan.row_counts:
+        return plan.snapshot.label_map
+    rows = plan.snapshot.rows
+    counts, model_counts = (
+        dict(part["category"].value_counts().iter_rows())
+        for part in (rows, rows.filter("by_model"))
+    )
+    return resolve(plan.snapshot.tree, counts, plan.snapshot.settings.min_rows, model_counts)
 
 
 def conclude(plan: Plan, *next_steps: str) -> None:

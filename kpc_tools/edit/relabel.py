@@ -7,6 +7,7 @@ import polars as pl
 
 from kpc_tools.domain.category import Status
 from kpc_tools.domain.errors import KpcError
+from kpc_tools.domain.row_summary import RowFaultKind
 from kpc_tools.domain.wording import count, quoted
 from kpc_tools.edit import common
 from kpc_tools.edit.common import typed_text
@@ -14,6 +15,7 @@ from kpc_tools.edit.matching import HAS_REAL_ID, text_matches, with_all_spelling
 from kpc_tools.edit.plan import Plan
 from kpc_tools.storage.table import read_table
 from kpc_tools.storage.table_types import ID_NAMES, Table, Wanted
+from kpc_tools.storage.table_writer import without_formula_guard
 
 _DECISION_COLUMNS = Wanted(
     required={"id": ID_NAMES, "category": ("category",)},
@@ -56,7 +58,7 @@ def relabel(
 
 
 def read_decisions(path: Path, encoding: str | None = None) -> Table:
-    return read_table(path, _DECISION_COLUMNS, encoding).require_readable()
+    return without_formula_guard(read_table(path, _DECISION_COLUMNS, encoding).require_readable())
 
 
 def relabel_from_decisions(plan: Plan, table: Table) -> None:
@@ -97,7 +99,7 @@ def _require_clear(decided: pl.DataFrame, rows: pl.DataFrame, path: str) -> None
 
 def _source_id(plan: Plan, typed: str) -> str:
     """Rows may point at an id that no category has, and that is what is being repaired."""
-    if plan.snapshot.summary.rows_of(typed_text(typed)):
+    if (plan.snapshot.rows["category"] == typed_text(typed)).any():
         return typed_text(typed)
     return common.find(plan, typed).id
 
@@ -124,4 +126,6 @@ def _conclude(plan: Plan) -> None:
         if target and target.is_planned and summary.rows_of(target.id) >= needed:
             command = common.command_line("activate", target.id)
             steps.append(f"when '{new}' is ready to be predicted: {command}")
+    if any(fault.kind is RowFaultKind.REPEATED_ROW for fault in summary.faults):
+        steps.insert(0, "drop the rows that stand twice: kpc lint --fix")
     common.conclude(plan, *list(dict.fromkeys(steps))[:_STEPS_SHOWN], common.REVIEW)

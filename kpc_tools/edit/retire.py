@@ -93,6 +93,7 @@ def _left_to_do(plan: Plan, top: Category, recursive: bool) -> list[str]:
         steps += [
             f"move all the rows: {command_line('archive', key, '--into', into)}",
             f"or some: kpc relabel --from {shell_word(key)} --keyword WORD --to CATEGORY",
+            common.QUEUE,
         ]
     children = tree.undeleted_children(top.id)
     if homeless := [child.id for child in children if not child.is_retired and not recursive]:

@@ -2,15 +2,23 @@
 
 from collections import Counter
 from collections.abc import Iterator
+from dataclasses import replace
 
 import polars as pl
 
 from kpc_tools.domain.errors import KpcError
 from kpc_tools.edit import row_placement
 from kpc_tools.storage import layout
-from kpc_tools.storage.golden import MODEL_SOURCE, ROW_SCHEMA, GoldenFile, join_rows
-from kpc_tools.storage.golden import read_golden_table as read_table
+from kpc_tools.storage.golden import (
+    MODEL_SOURCE,
+    ROW_SCHEMA,
+    GoldenFile,
+    join_rows,
+    read_golden_files,
+    read_golden_table,
+)
 from kpc_tools.storage.snapshot import Snapshot
+from kpc_tools.storage.sources import Overlay
 from kpc_tools.storage.table_types import column_key, tidy_cells
 from kpc_tools.storage.writer_rows import RowFile, halved
 
@@ -19,6 +27,7 @@ RowCounts = Counter[tuple[str | None, str | None]]
 
 _CORE = ["id", "text", "category"]
 _PLACE = ["path", "line"]
+_RELABELLED = ("category", "by_model")
 _DECISIONS = pl.Schema(
     {"path": pl.String(), "line": pl.UInt32(), "to": pl.String(), "by_person": pl.Boolean()}
 )
@@ -29,6 +38,12 @@ def _digest(rows: pl.DataFrame) -> int:
     cells = (pl.col(name).hash(seed) for seed, name in enumerate([*_CORE, "by_model"]))
     mixed = pl.reduce(lambda left, right: left ^ right, list(cells)).hash() // 2**32
     return int(rows.lazy().select(mixed.sum()).collect().item())
+
+
+def _remember(snapshot: Snapshot, file: GoldenFile) -> None:
+    """Under the key that `read_golden_files` looks for, so that it does not parse the file."""
+    key = "golden-file", file.path, snapshot.golden_ids[file.path]
+    snapshot.cache.remember(key, lambda: file)
 
 
 def _tidied(rows: pl.DataFrame) -> pl.DataFrame:
@@ -54,7 +69,8 @@ class RowChanges:
         self._snapshot = snapshot
         self._added: list[pl.DataFrame] = []
         self._decisions = [_DECISIONS.to_frame()]
-        self._digest_change = 0
+        self._digest_changes: Counter[str] = Counter()
+        self._foreseen: dict[str, GoldenFile] = {}
         self.counts: RowCounts = Counter()
         """Known once `files` has run."""
 
@@ -68,7 +84,7 @@ class RowChanges:
         self._decisions.append(decided.cast(_DECISIONS))
 
     def files(self) -> dict[str, bytes]:
-        self.counts, self._digest_change = Counter(), 0
+        self.counts, self._digest_changes, self._foreseen = Counter(), Counter(), {}
         decisions = pl.concat(self._decisions).unique(_PLACE, keep="last")
         decided = {key[0]: part for key, part in decisions.group_by("path")}
         homes = self._homes() if self._added else {}
@@ -83,12 +99,16 @@ class RowChanges:
 
     def verify(self, after: Snapshot, paths: list[str]) -> None:
         """Reads the new files back: they must hold the old rows, changed as planned."""
+        for file in self._foreseen.values():
+            _remember(after, file)
+        paths = [path for path in paths if path not in self._foreseen]
+        planned = sum(self._digest_changes[path] for path in paths)
         digests, unreadable = [], []
         for side in (self._snapshot, after):
             files = side.golden_files([path for path in paths if path in side.golden_ids])
             digests.append(_digest(join_rows(files)))
             unreadable.append(sum(len(file.bad_rows) for file in files))
-        if digests[0] + self._digest_change != digests[1] or unreadable[0] != unreadable[1]:
+        if digests[0] + planned != digests[1] or unreadable[0] != unreadable[1]:
             raise KpcError(
                 "the changed rows would not read back as planned, so nothing was changed",
                 hint="look for a stray or unclosed double quote near them: kpc lint",
@@ -103,21 +123,25 @@ class RowChanges:
         else:
             assert added is not None, f"{path} is not in the golden set"
             content = added.drop("by_model").clear().write_csv().encode()
-            file = GoldenFile(path, ROW_SCHEMA.to_frame(), [], read_table(content, path).header)
+            header = read_golden_table(content, path).header
+            file = GoldenFile(path, ROW_SCHEMA.to_frame(), [], header)
         assert file.header
         text = RowFile(content, file.header)
         if decisions is not None:
-            self._apply(decisions, file, text)
+            relabelled = self._apply(decisions, file, text)
+            if added is None and not decisions["to"].has_nulls():
+                self._foresee(file, relabelled, text)
         if added is not None:
             added, lines = row_placement.in_id_order(added, file.rows)
             sources = row_placement.column_sources(file.header, added.drop("by_model").columns)
             cells = (pl.col(name) if name else pl.lit("") for name in sources)
             text.insert(added.select(cell.alias(str(n)) for n, cell in enumerate(cells)), lines)
-            self._digest_change += _digest(added)
+            self._digest_changes[path] += _digest(added)
             self._count(added.select(pl.lit(None).alias("from"), "category"))
         return text.content()
 
-    def _apply(self, decisions: pl.DataFrame, file: GoldenFile, text: RowFile) -> None:
+    def _apply(self, decisions: pl.DataFrame, file: GoldenFile, text: RowFile) -> pl.DataFrame:
+        """Returns the rows that were relabelled, as they now are."""
         old = file.rows.join(decisions.drop("path"), on="line")
         assert len(old) == len(decisions), f"a line of {file.path} starts no row"
         is_unmarked = pl.col("by_model") & pl.col("by_person")
@@ -127,8 +151,20 @@ class RowChanges:
         for (by_person,), part in kept.group_by("by_person"):
             text.relabel(part.select("line", "to").iter_rows(), by_person=by_person)
         new = kept.with_columns(category="to", by_model=pl.col("by_model") & ~is_unmarked)
-        self._digest_change += _digest(new) - _digest(old)
+        self._digest_changes[file.path] += _digest(new) - _digest(old)
         self._count(old.select("category", "to"))
+        return new.sort("line")
+
+    def _foresee(self, file: GoldenFile, relabelled: pl.DataFrame, text: RowFile) -> None:
+        """Where no line has shifted, reading back the changed rows spares reading the rest."""
+        if file.bad_rows:
+            return  # An unclosed quote may read differently after a change further down.
+        excerpt = Overlay(self._snapshot.source, {file.path: text.excerpt(relabelled["line"])})
+        read = read_golden_files(excerpt, self._snapshot.cache, [file.path])[0].rows
+        if read.drop(_PLACE).equals(relabelled.select(*_CORE, "by_model")):
+            at = file.rows["line"].search_sorted(relabelled["line"])
+            changed = (file.rows[name].clone().scatter(at, read[name]) for name in _RELABELLED)
+            self._foreseen[file.path] = replace(file, rows=file.rows.with_columns(*changed))
 
     def _count(self, moves: pl.DataFrame) -> None:
         for before, after, rows in moves.group_by(moves.columns).len().iter_rows():

@@ -80,5 +80,6 @@ def _steps(plan: Plan, parent: Category) -> list[str]:
     return [
         f"label the {count(waiting, 'row')} left: "
         f"kpc relabel --from {shell_word(parent.id)} --keyword WORD --to CHILD",
+        common.QUEUE,
         f"then: {finish} (with --rest other for rows that fit no child)",
     ]

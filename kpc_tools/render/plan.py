@@ -30,7 +30,9 @@ def outcome_report(outcome: Outcome, *, details: bool = False) -> Report:
         for finding in outcome.new_errors
     ]
     parts.append(_files_line(outcome))
-    return parts + [Line((Toned("Next: ", "strong"), Literal(s))) for s in outcome.next_steps]
+    for number, step in enumerate(outcome.next_steps):
+        parts.append(Line((Toned(" " * 6 if number else "Next: ", "strong"), Literal(step))))
+    return parts
 
 
 def outcome_json(outcome: Outcome) -> dict[str, object]:

@@ -42,6 +42,10 @@ class RowFile:
         whole = b"".join(lines)
         return whole.removesuffix(self._newline) if self._lacks_ending else whole
 
+    def excerpt(self, lines: Iterable[int]) -> bytes:
+        """A file of just the header and those rows, which `relabel` has been over."""
+        return b"".join(self._lines[line - 1] for line in (self._header.line, *lines))
+
     def relabel(self, decisions: Iterable[tuple[int, str]], *, by_person: bool = True) -> None:
         """Sets the category of the row at each line. A person's decision clears the model mark."""
         category_at = self._header.positions["category"]
