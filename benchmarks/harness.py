@@ -1,5 +1,6 @@
 """Timing whole commands, as their users wait for them."""
 
+import compileall
 import os
 import statistics
 import subprocess
@@ -13,6 +14,9 @@ from pathlib import Path
 
 KPC = Path(sys.executable).with_name("kpc")
 _BARE_READ = "import polars; polars.scan_csv('goldenset/**/*.csv', infer_schema=False).collect()"
+
+# An installed package has its bytecode; a checkout may never have been allowed to write any.
+compileall.compile_dir(Path(__file__).parents[1] / "kpc_tools", quiet=1)
 
 
 @dataclass(frozen=True)

@@ -6,7 +6,6 @@ It needs yamllint in the same environment. Each figure is the median of five run
 """
 
 import argparse
-import compileall
 import json
 import shutil
 import tempfile
@@ -14,8 +13,6 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from harness import KPC, Run, bare_read, kpc, median, print_table, run, scratch_clone
-
-import kpc_tools
 
 RUNS = 5
 Result = tuple[str, Run, str, str]
@@ -72,8 +69,6 @@ def main() -> None:
     parser.add_argument("repository", type=Path)
     parser.add_argument("shopify", type=Path)
     arguments = parser.parse_args()
-    # An installed package has its bytecode; a checkout may never have been allowed to write any.
-    compileall.compile_dir(Path(kpc_tools.__file__).parent, quiet=1)
     results = [*many_rows(arguments.repository), *large_tree(arguments.shopify)]
     print_table(
         ["Case", "Seconds", "Peak GB", "Against the yardstick", "Target"],
