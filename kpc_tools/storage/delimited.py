@@ -143,7 +143,8 @@ def read_record(first: str, following: Iterator[str], separator: str) -> Record:
     """The row that starts on the line `first`. Lines come without their ends."""
 
     def lines() -> Iterator[str]:
-        yield first.rstrip(" ") + "\n"
+        # Spaces after a closing quote are padding, but inside an open cell they are text.
+        yield (first if first.count('"') % 2 else first.rstrip(" ")) + "\n"
         yield from (line + "\n" for line in following)
 
     reader = csv.reader(lines(), delimiter=separator, skipinitialspace=True, strict=True)

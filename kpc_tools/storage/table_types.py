@@ -13,6 +13,8 @@ from kpc_tools.domain.wording import count, quoted, shorten
 
 ID_NAMES = ("id", "barcode")
 TEXT_NAMES = ("text", "name", "title")
+PRODUCT_NAMES = ("product", "product name", "product_name", "product title", "product_title")
+"""What other people's tables call the text."""
 
 
 def column_key(name: str) -> str:
@@ -29,6 +31,8 @@ class Wanted:
     hint: str = "add or correct the header line"
     """What to do when a required column is missing or ambiguous."""
     encoding_hint: str = "name its encoding with --encoding, such as cp1251, cp1252 or utf-16"
+    fallbacks: Mapping[str, Sequence[str]] = field(default_factory=dict)
+    """Headers that count only where a role has none of its own."""
     sheet: str | None = None
     """Which sheet of a workbook to read, where several have the columns."""
     given_header: Sequence[str] = ()
@@ -39,7 +43,7 @@ class Wanted:
         keys = [column_key(cell) for cell in cells]
         found = {}
         for role, names in {**self.required, **self.optional}.items():
-            for group in (names[:1], names[1:]):
+            for group in (names[:1], names[1:], self.fallbacks.get(role, ())):
                 accepted = {column_key(name) for name in group}
                 if positions := [index for index, key in enumerate(keys) if key in accepted]:
                     found[role] = positions
@@ -66,6 +70,12 @@ class Header:
                 name += f"_{number}"
             names[name] = None
         return list(names)
+
+    @property
+    def unused(self) -> list[str]:
+        """The named columns that were not asked for."""
+        others = (c for at, c in enumerate(self.cells) if at not in self.positions.values())
+        return list(filter(None, map(str.strip, others)))
 
 
 Candidate = tuple[int, Sequence[str], str]
@@ -180,6 +190,10 @@ class Table:
             bad = self.bad_rows[0]
             raise KpcError(bad.cause, hint=bad.hint, path=self.path, line=bad.line)
         return self
+
+
+def tidy_text(text: str) -> str:
+    return unicodedata.normalize("NFC", text.strip())
 
 
 def tidy_cells(cells: pl.Series) -> pl.Series:

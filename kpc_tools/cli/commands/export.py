@@ -1,0 +1,138 @@
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from kpc_tools.cli import options
+from kpc_tools.cli.output import tell
+from kpc_tools.domain.wording import count
+from kpc_tools.lint.engine import require_no_errors
+
+if TYPE_CHECKING:
+    import polars as pl
+
+    from kpc_tools.storage.snapshot import Snapshot
+
+_OUTPUT = click.option(
+    "--output",
+    type=options.OUTPUT_FILE,
+    default="-",
+    help="A file, whose suffix names the format. Default: standard output.",
+)
+_TABLE_FORMAT = click.option(
+    "--format",
+    "output_format",
+    type=click.Choice(["csv", "json"]),
+    help="The format on standard output. Default: csv.",
+)
+
+
+@click.group()
+def command() -> None:
+    """Write the tree, its current ids or the training set for other programs."""
+
+
+@command.command("taxonomy")
+@_OUTPUT
+@click.option(
+    "--format",
+    "output_format",
+    type=click.Choice(["csv", "json", "skos"]),
+    help="The format on standard output. Default: csv.",
+)
+@click.option(
+    "--base-uri",
+    default="urn:kpc:category:",
+    metavar="URI",
+    help="What the addresses of SKOS concepts start with.",
+)
+@click.option("--language", metavar="TAG", help="The language of the names, for SKOS.")
+def taxonomy(output: Path, output_format: str | None, base_uri: str, language: str | None) -> None:
+    """The tree as a table (.csv, .tsv, .xlsx, .parquet), JSON or SKOS (.ttl, .rdf, .nt).
+
+    kpc import taxonomy reads each of them back as the same tree.
+    """
+    from kpc_tools.exchange.export import tree_json, tree_table
+    from kpc_tools.storage.table_writer import write_table
+
+    chosen = _format(output, output_format)
+    tree = _head(output, "duplicate-id").tree
+    if chosen == "skos":
+        from kpc_tools.exchange.skos import as_skos
+
+        _write(output, as_skos(tree, output, base_uri, language))
+    elif chosen == "json":
+        _write(output, tree_json(tree))
+    else:
+        write_table(output, tree_table(tree), for_spreadsheet=True)
+    _done(output, count(len(tree), "category", "categories"))
+
+
+@command.command("ids")
+@_OUTPUT
+@_TABLE_FORMAT
+def ids(output: Path, output_format: str | None) -> None:
+    """Every id ever used, with the id that stands for it today.
+
+    The column match says same, exact, one-of (a row for each candidate) or none.
+    """
+    from kpc_tools.exchange.export import id_table
+
+    tree = _head(output, "duplicate-id", "bad-successor").tree
+    _write_rows(output, output_format, id_table(tree))
+
+
+@command.command("rows")
+@_OUTPUT
+@_TABLE_FORMAT
+@click.option("--all", "everything", is_flag=True, help="Include the rows that are set aside.")
+def rows(output: Path, output_format: str | None, everything: bool) -> None:
+    """The training set: each row with the label that it trains as, and its fold."""
+    from kpc_tools.exchange.export import training_table
+
+    head = _head(output)
+    _write_rows(output, output_format, training_table(head, with_set_aside=everything))
+
+
+def _head(output: Path, *rules: str) -> "Snapshot":
+    """The working tree, if it has no errors of those rules; with none named, of any rule."""
+    from kpc_tools.exchange.export import require_outside_data
+
+    repository = options.open_repository()
+    if str(output) != "-":
+        require_outside_data(repository.root, output)
+    head = repository.head().require_readable()
+    require_no_errors(head, rules or None)
+    return head
+
+
+def _format(output: Path, chosen: str | None) -> str:
+    from kpc_tools.exchange.source_tree import SKOS_SUFFIXES
+
+    suffix = output.suffix.lower()
+    named = "skos" if suffix in SKOS_SUFFIXES else "json" if suffix == ".json" else "csv"
+    if suffix and chosen not in (None, named):
+        raise click.UsageError(f"--format {chosen} contradicts the suffix {suffix}")
+    return chosen or named
+
+
+def _write_rows(output: Path, chosen: str | None, table: "pl.DataFrame") -> None:
+    from kpc_tools.storage.table_writer import write_batches
+
+    if _format(output, chosen) == "json":
+        _write(output, table.write_json().encode() + b"\n")
+    else:
+        write_batches(output, table.iter_slices(500_000) if len(table) else [table])
+    _done(output, count(len(table), "row"))
+
+
+def _write(output: Path, content: bytes) -> None:
+    from kpc_tools.storage.table_writer import open_output
+
+    with open_output(output) as stream:
+        stream.write(content)
+
+
+def _done(output: Path, what: str) -> None:
+    if str(output) != "-":
+        tell(f"Wrote {what} to {output}.")

@@ -1,0 +1,85 @@
+"""The tree, the table of current ids and the training set, for other programs."""
+
+import json
+from pathlib import Path
+
+import polars as pl
+
+from kpc_tools.domain.errors import KpcError
+from kpc_tools.domain.tree import Tree
+from kpc_tools.edit.plan import written_fields
+from kpc_tools.evaluation.training_set import resolved_rows
+from kpc_tools.exchange.source_table import LIST_SEPARATOR
+from kpc_tools.storage import layout
+from kpc_tools.storage.golden import MODEL_SOURCE
+from kpc_tools.storage.snapshot import Snapshot
+
+_TREE_COLUMNS = "id name parent path status role replaced_by description aliases ignore"
+
+
+def require_outside_data(root: Path, output: Path) -> None:
+    if any(output.resolve().is_relative_to(root.resolve() / name) for name in layout.WATCHED):
+        message = "kpc would take this file for part of the repository's own data"
+        raise KpcError(message, hint="write it somewhere else", path=output)
+
+
+def tree_table(tree: Tree) -> pl.DataFrame:
+    """`status` and `role` are given for every category, whether or not its entry declares them."""
+    rows = [{key: _cell(value) for key, value in entry.items()} for entry in _entries(tree)]
+    return pl.DataFrame(rows, schema=dict.fromkeys(_TREE_COLUMNS.split(), pl.String))
+
+
+def tree_json(tree: Tree) -> bytes:
+    return (
+        json.dumps({"categories": _entries(tree)}, ensure_ascii=False, indent=2) + "\n"
+    ).encode()
+
+
+def id_table(tree: Tree) -> pl.DataFrame:
+    """Every id that was ever used, with one row for each id that stands for it today."""
+    rows: list[tuple[str, str | None, str, str]] = []
+    for category in tree:
+        ends = [end for end in tree.successors(category.id) if end in tree]
+        ends = [end for end in ends if not tree[end].is_deleted]
+        match = "one-of" if ends[1:] else "same" if ends == [category.id] else "exact"
+        rows += [(category.id, end, match, category.status.value) for end in ends]
+        if not ends:
+            rows.append((category.id, None, "none", category.status.value))
+    schema = dict.fromkeys(("old_id", "current_id", "match", "status"), pl.String)
+    return pl.DataFrame(rows, schema=schema, orient="row")
+
+
+def training_table(snapshot: Snapshot, *, with_set_aside: bool = False) -> pl.DataFrame:
+    reasons = {key: entry.reason.value for key, entry in snapshot.label_map.categories.items()}
+    rows = resolved_rows(snapshot).select(
+        "id",
+        "text",
+        "category",
+        "label",
+        "fold",
+        source=pl.when("by_model").then(pl.lit(MODEL_SOURCE)),
+        reason=pl.col("category").replace(reasons),
+    )
+    return (rows if with_set_aside else rows.drop_nulls("label")).sort("id", "text")
+
+
+def _entries(tree: Tree) -> list[dict[str, object]]:
+    entries = []
+    for category in tree:
+        fields = written_fields(category) | {
+            "path": tree.path(category.id),
+            "status": category.status.value,
+            "role": category.role.value,
+            "replaced_by": list(category.replaced_by),
+        }
+        keys = (key for key in _TREE_COLUMNS.split() if fields.get(key) or key == "parent")
+        entries.append({key: fields.get(key) for key in keys})
+    return entries
+
+
+def _cell(value: object) -> str | None:
+    if value is None or isinstance(value, str):
+        return value
+    if isinstance(value, list) and not any(set(item) & {LIST_SEPARATOR, *"[{"} for item in value):
+        return f" {LIST_SEPARATOR} ".join(value)
+    return json.dumps(value, ensure_ascii=False)

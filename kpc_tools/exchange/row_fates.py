@@ -1,0 +1,93 @@
+"""Deciding what becomes of each imported row. A row with a `reason` is rejected."""
+
+import polars as pl
+
+from kpc_tools.domain import limits
+from kpc_tools.domain.row_summary import RowFaultKind
+from kpc_tools.storage.summarise import CELL_FAULTS
+
+CONTRADICTS = "contradicts the golden set"
+_CELL_REASONS = {
+    RowFaultKind.EMPTY_TEXT: "empty text",
+    RowFaultKind.EMPTY_ID: "empty id",
+    RowFaultKind.MANGLED_ID: "id rounded by a spreadsheet",
+    RowFaultKind.LONG_TEXT: f"text over {limits.TEXT_CHARACTERS:,} characters",
+}
+IS_TAKEN = pl.col("reason").is_null()
+
+
+def with_cell_faults(rows: pl.DataFrame) -> pl.DataFrame:
+    reasons = (pl.when(CELL_FAULTS[kind]).then(pl.lit(why)) for kind, why in _CELL_REASONS.items())
+    return rows.with_columns(reason=pl.coalesce(reasons), detail=pl.lit(None, pl.String))
+
+
+def with_golden_ids(rows: pl.DataFrame, golden: pl.DataFrame) -> pl.DataFrame:
+    """A golden row's id goes to the same text where that came with none, or lost its zeros."""
+    if rows["is_derived"].any():
+        known = golden.select("category", key=pl.col("text").str.to_lowercase(), known="id")
+        known = known.sort("known")
+        rows = rows.with_columns(key=pl.when("is_derived").then(pl.col("text").str.to_lowercase()))
+        agreeing = _joined(rows, known, ["key", "category"])["known"]
+        any_other = _joined(rows, known.drop("category"), ["key"])["known"]
+        rows = rows.with_columns(id=pl.coalesce(agreeing, any_other, "id")).drop("key")
+    padded = golden.filter(pl.col("id").str.contains("^0+[0-9]{6,}$"))
+    padded = padded.select(pl.col("id").str.strip_chars_start("0"), "text", known="id")
+    padded = padded.join(golden, on=["id", "text"], how="anti").sort("known")
+    return rows.with_columns(id=pl.coalesce(_joined(rows, padded, ["id", "text"])["known"], "id"))
+
+
+def with_fates(rows: pl.DataFrame, golden: pl.DataFrame, *, overwrite: bool) -> pl.DataFrame:
+    """Rejects contradictions, and adds `relabels`, `is_repeated` and `is_present`."""
+    golden = golden.join(rows.select("id"), on="id", how="semi")
+    standing = golden.group_by("id").agg(
+        golden=pl.col("category").min(), is_models=pl.col("by_model").all()
+    )
+    rows = _joined(rows, standing, ["id"])
+    differs = (pl.col("golden") != pl.col("category")).fill_null(False)
+    # A person's label outranks the model's, and a model's never overwrites a person's.
+    confirms = (pl.col("is_models") & ~pl.col("by_model")).fill_null(False)
+    may_relabel = confirms | (pl.lit(overwrite) & (pl.col("is_models") | ~pl.col("by_model")))
+    there = pl.format("there the id {} is in '{}'", "id", "golden")
+    rows = _rejecting(rows, differs & ~may_relabel, CONTRADICTS, there)
+    rows = _without_rivals(rows)
+    present = golden.select("id", "text", is_present=True)
+    return _joined(rows, present, ["id", "text"]).with_columns(
+        pl.col("is_present").fill_null(False),
+        relabels=IS_TAKEN & (differs | confirms),
+    )
+
+
+def _without_rivals(rows: pl.DataFrame) -> pl.DataFrame:
+    """No row of an id that the input puts in several categories wins by its place in the file."""
+    sharing = rows.select(IS_TAKEN & pl.col("id").hash().is_duplicated()).to_series().arg_true()
+    settled = (
+        rows.select("id", "text", "category", "by_model")[sharing]
+        .with_columns(at=sharing)
+        .sort("by_model", "at")
+        .select(
+            "at",
+            rivals=pl.col("category").unique().sort().str.join("', '").over("id"),
+            is_contested=pl.col("category").n_unique().over("id") > 1,
+            is_repeated=~pl.struct("id", "text").is_first_distinct(),
+        )
+    )
+    rows = _joined(rows.with_row_index("at"), settled, ["at"])
+    what = pl.when("is_derived").then(pl.lit("text")).otherwise(pl.lit("id"))
+    detail = pl.format("the same {} stands under '{}'", what, "rivals")
+    rows = _rejecting(rows, pl.col("is_contested"), "conflicting labels in the input", detail)
+    rows = rows.with_columns(pl.col("is_repeated").fill_null(False))
+    return rows.drop("at", "rivals", "is_contested")
+
+
+def _joined(rows: pl.DataFrame, more: pl.DataFrame, on: list[str]) -> pl.DataFrame:
+    return rows.join(more.unique(on, keep="first"), on=on, how="left", maintain_order="left")
+
+
+def _rejecting(rows: pl.DataFrame, when: pl.Expr, reason: str, detail: pl.Expr) -> pl.DataFrame:
+    is_new = rows.select(IS_TAKEN & when.fill_null(False)).to_series()
+    if not is_new.any():
+        return rows
+    return rows.with_columns(
+        reason=pl.when(is_new).then(pl.lit(reason)).otherwise("reason"),
+        detail=pl.when(is_new).then(detail).otherwise("detail"),
+    )

@@ -1,0 +1,148 @@
+"""Reading a taxonomy from a table: parents, paths, a column per level, or dotted codes."""
+
+import json
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from typing import Any
+
+from kpc_tools.domain.errors import KpcError
+from kpc_tools.domain.wording import quoted
+from kpc_tools.exchange.input_file import InputFile
+from kpc_tools.exchange.path_ids import NamePath, path_key, split_path
+from kpc_tools.exchange.source_entries import Entry, Listing
+from kpc_tools.storage.table import read_table
+from kpc_tools.storage.table_types import Table, Wanted
+from kpc_tools.storage.table_writer import without_formula_guard
+
+LIST_SEPARATOR = "|"
+_HINT = "name the columns with --id, --name and --parent, or with --path, or with --level"
+_LEVELS = range(1, 11)
+_LEVEL_WORDS = ("level", "tier", "category", "category level", "l")
+_FURTHER_KEYS = ("status", "role", "replaced_by", "description", "aliases", "ignore")
+
+
+def _spellings(*names: str) -> tuple[str, ...]:
+    return tuple(name.replace(" ", joint) for name in names for joint in (" ", "_", "-", ""))
+
+
+_USUAL_HEADERS = {
+    "id": _spellings("id", "unique id", "category id", "code", "category code"),
+    "name": _spellings("name", "title", "label", "category name"),
+    "parent": _spellings("parent", "parent id", "parent code", "parent category id"),
+    "path": _spellings("path", "full path", "category path", "full name", "breadcrumb"),
+    **{f"level {n}": _spellings(*(f"{word} {n}" for word in _LEVEL_WORDS)) for n in _LEVELS},
+}
+_FALLBACKS = {"level 1": ("category",), "level 2": _spellings("sub category")}
+
+
+@dataclass(frozen=True)
+class TreeColumns:
+    """The columns that the user named."""
+
+    id: str | None = None
+    name: str | None = None
+    parent: str | None = None
+    path: str | None = None
+    level: Sequence[str] = ()
+    description: str | None = None
+
+    def by_role(self) -> dict[str, str]:
+        single = {role: header for role, header in vars(self).items() if isinstance(header, str)}
+        return single | {f"level {n}": header for n, header in enumerate(self.level, start=1)}
+
+
+def read_tree_table(file: InputFile, columns: TreeColumns, separator: str) -> Listing:
+    wanted = file.asking_for(_wanted(columns))
+    table = without_formula_guard(read_table(file.path, wanted, file.encoding))
+    roles = table.header.positions
+    levels = [role for role in roles if role.startswith("level")]
+    if not (levels or table.has("name") or table.has("path")):
+        message = f"no header names the categories; this line has {quoted(table.header.names, 12)}"
+        raise KpcError(message, hint=wanted.hint, path=table.path, line=table.header.line)
+    listing = Listing(table.path, table.has("id"), table.has("parent"))
+    for bad in table.bad_rows:
+        listing.unreadable(bad.line, bad.cause, bad.hint)
+    path: NamePath = ()
+    for line, row in zip(table.lines, _rows(table), strict=True):
+        path = _path(row, levels, separator, path, listing.has_parents)
+        name = row.get("name") or "".join(path[-1:])
+        entry = Entry(line, name, row.get("id", ""), row.get("parent", ""), path, _further(row))
+        listing.entries.append(entry)
+    if not listing.has_parents and all(len(entry.path) <= 1 for entry in listing.entries):
+        _link_dotted_codes(listing)
+    if unused := table.header.unused:
+        listing.notes.append(f"Columns not imported: {quoted(unused, 12)}.")
+    return listing
+
+
+def _wanted(columns: TreeColumns) -> Wanted:
+    named = columns.by_role()
+    usual = {**_USUAL_HEADERS, **{key: (key,) for key in _FURTHER_KEYS}}
+    # Whoever names the paths or levels wants the tree from those alone.
+    by_paths = bool(columns.path or columns.level)
+    taken = path_key(named.values())
+    optional = {
+        role: [name for name in names if name not in taken]
+        for role, names in usual.items()
+        if role not in named and not (by_paths and role.startswith(("parent", "path", "level")))
+    }
+    fallbacks = {role: names for role, names in _FALLBACKS.items() if role in optional}
+    fallbacks = {role: names for role, names in fallbacks.items() if not set(names) & set(taken)}
+    required = {role: (header,) for role, header in named.items()}
+    return Wanted(required, optional, _HINT, fallbacks=fallbacks)
+
+
+def _rows(table: Table) -> Iterator[dict[str, str]]:
+    roles = list(table.header.positions)
+    # A description keeps the line breaks that it ends with.
+    columns = (table.raw(r) if r == "description" else table.column(r) for r in roles)
+    return (dict(zip(roles, cells, strict=True)) for cells in zip(*columns, strict=True))
+
+
+def _path(
+    row: Mapping[str, str],
+    levels: Sequence[str],
+    separator: str,
+    above: NamePath,
+    has_parents: bool,
+) -> NamePath:
+    name = row.get("name", "")
+    cells = [row["path"]] if "path" in row else [row[level] for level in levels]
+    if len(cells) == 1:
+        # A name may hold the separator, so it is taken off before the path is split.
+        text = cells[0].removesuffix(name) if cells[0].endswith(f"{separator} {name}") else cells[0]
+        cells = [name] if text == name else list(split_path(text, separator))
+    while cells and not cells[-1]:
+        cells.pop()
+    # Outlines and merged cells leave blank what is the same as in the row above.
+    blanks = next((at for at, cell in enumerate(cells) if cell), 0)
+    path = (*above[:blanks], *cells[min(blanks, len(above)) :])
+    if has_parents and len(levels) < 2 and "path" not in row:
+        return () if name else path[-1:]
+    if has_parents and not path:
+        return ()
+    return path if not name or path_key(path[-1:]) == path_key([name]) else (*path, name)
+
+
+def _further(row: Mapping[str, str]) -> dict[str, Any]:
+    fields: dict[str, Any] = {key: row[key] for key in _FURTHER_KEYS if row.get(key, "").strip()}
+    for key in fields.keys() & {"replaced_by", "aliases", "ignore"}:
+        cell = fields[key]
+        fields[key] = [part.strip() for part in cell.split(LIST_SEPARATOR) if part.strip()]
+        if cell.startswith(("[", "{")):
+            with suppress(ValueError, RecursionError):
+                fields[key] = json.loads(cell)
+    return fields
+
+
+def _link_dotted_codes(listing: Listing) -> None:
+    """`01.1` stands under `01`, if the table's codes nest at all."""
+    codes = {entry.id.rstrip("."): entry.id for entry in listing.entries}
+    above = [entry.id.rstrip(".").rpartition(".")[0] for entry in listing.entries]
+    if any(code and code in codes for code in above):
+        listing.has_parents = True
+        listing.entries = [
+            replace(entry, parent=code and codes.get(code, code), path=())
+            for entry, code in zip(listing.entries, above, strict=True)
+        ]

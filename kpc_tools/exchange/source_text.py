@@ -1,0 +1,34 @@
+"""Reading a taxonomy in Google's or Shopify's text format: one path a line, perhaps with an id."""
+
+import re
+
+from kpc_tools.exchange.input_file import InputFile
+from kpc_tools.exchange.path_ids import split_path
+from kpc_tools.exchange.source_entries import Entry, Listing
+from kpc_tools.storage.table_types import Wanted, tidy_text
+from kpc_tools.storage.text_blocks import read_lines
+
+# An id has a digit or is an address, so that the name `Tea - loose` is not taken for one.
+_WITH_ID = re.compile(r"(?P<id>[^\s>]*(?:\d|://)[^\s>]*)\s+[-–:]\s+(?P<path>.+)")
+
+
+def content_lines(file: InputFile) -> dict[int, str]:
+    """By number, without comments and blank lines."""
+    with file.path.open("rb") as stream:
+        blocks = read_lines(stream, str(file.path), Wanted({}), file.encoding)
+        lines = [tidy_text(line) for block in blocks for line in block]
+    return {at: line for at, line in enumerate(lines, start=1) if line and line[0] != "#"}
+
+
+def read_path_lines(file: InputFile, lines: dict[int, str], separator: str) -> Listing:
+    matches = {number: _WITH_ID.fullmatch(line) for number, line in lines.items()}
+    has_ids = 2 * sum(map(bool, matches.values())) > len(lines)
+    listing = Listing(str(file.path), has_ids, lists_ancestors=has_ids)
+    for number, found in matches.items():
+        if has_ids and not found:
+            listing.unreadable(number, "there is no id", "write it as: ID - Parent > Name")
+            continue
+        given, text = found.groups() if found and has_ids else ("", lines[number])
+        path = split_path(text, separator)
+        listing.entries.append(Entry(number, path[-1], given, path=path))
+    return listing
