@@ -36,8 +36,6 @@ def activate(
         _move_down(plan, waiting)
         provide_missing_others(plan)
     common.conclude(plan, *_shortfalls(plan, list(chosen)), *_parents_to_activate(plan, ancestors))
-    if common.REVIEW not in plan.next_steps:
-        plan.next_steps.append(common.REVIEW)
 
 
 def _require_revivable(plan: Plan, category: Category) -> None:

@@ -54,7 +54,9 @@ def add(
     )
     if add_unless_present(plan, category, path):
         plan.notes.append(f"Added '{category.id}' as {plan.tree.path(category.id)} ({status}).")
-    conclude(plan, f"give it rows: kpc relabel --keyword WORD --to {shell_word(category.id)}")
+    conclude(
+        plan, f"give it rows: kpc relabel --keyword WORD --to {shell_word(category.id)}", last=""
+    )
     if plan.tree[category.id].is_planned:
         needed = count(plan.snapshot.settings.min_rows, "row")
         plan.next_steps.append(f"once it has {needed}: {command_line('activate', category.id)}")
@@ -79,7 +81,7 @@ def rename(plan: Plan, typed: str, name: str) -> None:
     if other and name != category.name and other.name.startswith(f"{category.name} ("):
         matching = shell_word(name + other.name.removeprefix(category.name))
         steps.append(f"rename its 'other' to match: kpc rename {shell_word(other.id)} {matching}")
-    conclude(plan, *steps, "commit it; the id and the rows are as they were")
+    conclude(plan, *steps, last="commit it; the id and the rows are as they were")
 
 
 def move(plan: Plan, typed: str, to: str | None) -> None:
@@ -140,7 +142,7 @@ def set_details(
     if plan.files():
         plan.notes.append(f"Changed {quoted(fields)} of '{category.id}'.")
     is_guidance = fields.keys() <= {"description", "aliases"}
-    conclude(plan, "commit it; the model is not affected" if is_guidance else common.REVIEW)
+    conclude(plan, last="commit it; the model is not affected" if is_guidance else common.REVIEW)
 
 
 def one_or_list(ids: Sequence[str]) -> Value:

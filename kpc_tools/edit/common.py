@@ -23,9 +23,13 @@ _UNTRAINED = {
 
 def typed_text(text: str) -> str:
     """An argument as the readers would give it back from a file."""
+    return composed(text).strip()
+
+
+def composed(text: str) -> str:
     if any("\ud800" <= character <= "\udfff" for character in text):
         raise KpcError("an argument is not UTF-8 text", hint="set the terminal to UTF-8")
-    return unicodedata.normalize("NFC", text.strip())
+    return unicodedata.normalize("NFC", text)
 
 
 def typed_name(text: str) -> str:
@@ -89,8 +93,11 @@ def _label_map_before(plan: Plan) -> LabelMap:
     return resolve(plan.snapshot.tree, counts, plan.snapshot.settings.min_rows, model_counts)
 
 
-def conclude(plan: Plan, *next_steps: str) -> None:
-    """Ends an edit: adds any `other` that it needs, and tells what it costs the training."""
+def conclude(plan: Plan, *next_steps: str, last: str = REVIEW) -> None:
+    """Ends an edit: adds any `other` that it needs, and tells what it costs the training.
+
+    The `last` step is only named if something changes.
+    """
     provide_missing_others(plan)
     untrained = {key: plan.after.label_map.categories[key] for key in no_longer_trained(plan)}
     for reason, why in _UNTRAINED.items():
@@ -99,7 +106,9 @@ def conclude(plan: Plan, *next_steps: str) -> None:
             listed = first_few(f"'{key}' ({count(rows[key], 'row')})" for key in rows)
             why = why.format(min_rows=plan.after.settings.min_rows)
             plan.notes.append(f"Not trained on now, since {why}: {listed}.")
-    plan.next_steps += next_steps or [REVIEW]
+    plan.next_steps += next_steps
+    if plan.files() and last:
+        plan.next_steps.append(last)
 
 
 def command_line(verb: str, category_id: str, *options: str) -> str:

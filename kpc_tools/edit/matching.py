@@ -7,7 +7,7 @@ import polars as pl
 
 from kpc_tools.domain.errors import KpcError
 from kpc_tools.domain.row_summary import RowFaultKind
-from kpc_tools.edit.common import typed_name
+from kpc_tools.edit.common import composed, typed_name
 from kpc_tools.storage.summarise import CELL_FAULTS
 
 # An empty or mangled id says nothing about which rows are one product.
@@ -23,7 +23,7 @@ def text_matches(keywords: Sequence[str], patterns: Sequence[str]) -> pl.Expr:
     wanted = [_keyword_pattern(typed_name(word)) for word in words if word.strip()]
     if keywords and not wanted:
         raise KpcError("the keyword is empty", hint="name a word that the rows' texts contain")
-    checked = [*(["|".join(wanted)] if wanted else []), *patterns]
+    checked = [*(["|".join(wanted)] if wanted else []), *map(composed, patterns)]
     return pl.any_horizontal(pl.col("text").str.contains(_usable(text)) for text in checked)
 
 
@@ -31,6 +31,15 @@ def with_all_spellings(chosen: pl.DataFrame, rows: pl.DataFrame) -> pl.DataFrame
     """`chosen`, and every other row of their ids, since one id stands in one category."""
     ids = chosen.filter(HAS_REAL_ID)["id"]
     return pl.concat([rows.filter(pl.col("id").is_in(ids.implode())), chosen.filter(~HAS_REAL_ID)])
+
+
+def left_behind(
+    rows: pl.DataFrame, sources: Sequence[str], target: str, matches: pl.Expr
+) -> pl.DataFrame:
+    """Spellings whose matching twin has moved without them, as when an edit was cut short."""
+    arrived = rows.filter(pl.col("category") == target).filter(matches, HAS_REAL_ID)
+    waiting = rows.filter(pl.col("category").is_in(sources))
+    return waiting.join(arrived, on="id", how="semi").filter(~matches)
 
 
 def _keyword_pattern(keyword: str) -> str:

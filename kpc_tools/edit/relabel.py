@@ -11,7 +11,7 @@ from kpc_tools.domain.row_summary import RowFaultKind
 from kpc_tools.domain.wording import count, quoted
 from kpc_tools.edit import common
 from kpc_tools.edit.common import typed_text
-from kpc_tools.edit.matching import HAS_REAL_ID, text_matches, with_all_spellings
+from kpc_tools.edit.matching import HAS_REAL_ID, left_behind, text_matches, with_all_spellings
 from kpc_tools.edit.plan import Plan
 from kpc_tools.storage.table import read_table
 from kpc_tools.storage.table_types import ID_NAMES, Table, Wanted
@@ -48,6 +48,8 @@ def relabel(
         chosen = chosen.filter(pl.col("category").is_in(source_ids))
     if matches is not None:
         chosen = chosen.filter(matches)
+    if source_ids and matches is not None and not ids:
+        chosen = pl.concat([chosen, left_behind(rows, source_ids, target, matches)])
     products = with_all_spellings(chosen, rows)
     if chosen.is_empty():
         plan.notes.append("No row matches.")
@@ -128,4 +130,4 @@ def _conclude(plan: Plan) -> None:
             steps.append(f"when '{new}' is ready to be predicted: {command}")
     if any(fault.kind is RowFaultKind.REPEATED_ROW for fault in summary.faults):
         steps.insert(0, "drop the rows that stand twice: kpc lint --fix")
-    common.conclude(plan, *list(dict.fromkeys(steps))[:_STEPS_SHOWN], common.REVIEW)
+    common.conclude(plan, *list(dict.fromkeys(steps))[:_STEPS_SHOWN])

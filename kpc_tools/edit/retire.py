@@ -42,7 +42,7 @@ def archive(
         emptied += _rehome_children(plan, top, find(plan, children_to))
     exact = {key: plan.tree.exact_successor(key) for key in emptied}
     common.move_all_rows(plan, {key: new for key, new in exact.items() if new})
-    conclude(plan, *_left_to_do(plan, top, recursive))
+    conclude(plan, *_left_to_do(plan, top, recursive), last="")
 
 
 def _branch(plan: Plan, top: Category, recursive: bool) -> list[Category]:
@@ -133,7 +133,7 @@ def delete(plan: Plan, typed: str, *, recursive: bool = False) -> None:
     if doomed:
         ids = quoted(category.id for category in doomed)
         plan.notes.append(f"Deleted {ids}. A tombstone stays, so that no id is reused.")
-    conclude(plan, "commit it")
+    conclude(plan, last="commit it")
 
 
 def _require_deletable(plan: Plan, category: Category, recursive: bool) -> None:

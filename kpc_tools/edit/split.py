@@ -35,7 +35,7 @@ def split(
         plan.notes.append(f"Added {quoted(added, 20)} under '{parent.id}'.")
     if keywords or patterns:
         _share_out(plan, parent, keywords, patterns)
-    common.conclude(plan, *_steps(plan, parent))
+    common.conclude(plan, *_steps(plan, parent), last="")
     if not plan.after.obstacle and parent.id in plan.after.label_map.labels:
         plan.notes.append(f"The model predicts '{parent.id}' until its children are activated.")
 
@@ -44,13 +44,15 @@ def _share_out(plan: Plan, parent: Category, keywords: Pairs, patterns: Pairs) -
     """A product that two children claim stays on the parent, for a person to decide."""
     import polars as pl
 
-    from kpc_tools.edit.matching import text_matches, with_all_spellings
+    from kpc_tools.edit.matching import left_behind, text_matches, with_all_spellings
 
     words, expressions = _by_child(plan, parent, keywords), _by_child(plan, parent, patterns)
     rows = plan.snapshot.rows.filter(pl.col("category") == parent.id)
     claims = []
     for child_id in {**words, **expressions}:
-        matched = rows.filter(text_matches(words[child_id], expressions[child_id]))
+        matches = text_matches(words[child_id], expressions[child_id])
+        stragglers = left_behind(plan.snapshot.rows, [parent.id], child_id, matches)
+        matched = pl.concat([rows.filter(matches), stragglers])
         claims.append(with_all_spellings(matched, rows).with_columns(category=pl.lit(child_id)))
         if matched.is_empty():
             plan.notes.append(f"No row on '{parent.id}' matches what '{child_id}' was to take.")

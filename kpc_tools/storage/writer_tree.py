@@ -49,6 +49,10 @@ def _meaning(value: Any) -> Any:
     return items[0] if len(items) == 1 else items
 
 
+def _mean_the_same(one: Any, other: Any) -> bool:
+    return bool(one == other or (None not in (one, other) and _meaning(one) == _meaning(other)))
+
+
 class _TreeFile:
     def __init__(self, text: str, path: str) -> None:
         self._path = path
@@ -66,11 +70,10 @@ class _TreeFile:
             splices, meant = [], self._meanings()
             for category_id, key, value in filter(None, batch):
                 index = self._index(category_id)
-                wanted = None if value is None else _meaning(value)
-                if meant[index].pop(key, None) != wanted:
+                if not _mean_the_same(meant[index].pop(key, None), value):
                     splices += self._yaml.set_field(self._entries[index], key, value)
-                if wanted is not None:
-                    meant[index][key] = wanted
+                if value is not None:
+                    meant[index][key] = value
             self._splice(splices, meant)
 
     def add(self, additions: Sequence[tuple[str | None, Fields]]) -> None:
@@ -88,7 +91,7 @@ class _TreeFile:
         for index in sorted(following, reverse=True):
             neighbour = self._entries[index] if self._entries else None
             splices.append(self._yaml.add_entries(self._listing, neighbour, following[index]))
-            meant[index + 1 : index + 1] = map(_meaning, following[index])
+            meant[index + 1 : index + 1] = following[index]
         self._splice(splices, meant)
 
     def remove(self, category_id: str) -> None:
@@ -114,7 +117,7 @@ class _TreeFile:
         return self._indexes[category_id]
 
     def _meanings(self) -> list[Any]:
-        return [_meaning(entry.plain()) for entry in self._entries]
+        return [entry.plain() for entry in self._entries]
 
     def _splice(self, splices: Iterable[Splice], meant: list[Any]) -> None:
         if not (splices := list(splices)):
@@ -124,7 +127,7 @@ class _TreeFile:
             self._load(self._yaml.spliced(splices))
         except KpcError as error:
             raise refusal from error
-        if self._meanings() != meant:
+        if not all(_mean_the_same(*pair) for pair in zip_longest(self._meanings(), meant)):
             raise refusal
 
     def _refusal(self, position: int) -> KpcError:

@@ -14,6 +14,7 @@ from kpc_tools.storage.repository import Repository
 from tests.support import KPC, SHOP_TREE, Project, product_rows
 
 SPLIT = ["split", "cheese", "--child", "hard", "Hard", "--keyword", "hard", "gouda"]
+RELABEL = ["relabel", "--from", "cheese", "--keyword", "gouda", "--to", "hard"]
 KILLED_BEFORE_RENAME = """
 import os, signal, sys
 left = int(sys.argv.pop(1))
@@ -79,6 +80,16 @@ def test_running_again_finishes_a_killed_edit(repo, finished, renames, keeps_sta
     output = repo.kpc(*SPLIT).output
     assert ("interrupted" in output) == (keeps_state and renames > 0)
     assert contents(repo) == finished
+
+
+@pytest.mark.parametrize("command", [SPLIT, RELABEL])
+def test_running_again_fetches_a_spelling_that_was_left_behind(project, command):
+    project.tree(
+        "id: cheese, name: Cheese", "id: hard, name: Hard, parent: cheese, status: planned"
+    )
+    project.rows([("1", "gouda", "hard"), ("1", "gda", "cheese"), ("2", "brie", "cheese")])
+    project.kpc(*command)
+    assert project.head().rows["category"].to_list() == ["hard", "hard", "cheese"]
 
 
 def test_a_journal_spares_a_file_changed_since(repo):
