@@ -100,7 +100,7 @@ def _left_to_do(plan: Plan, top: Category, recursive: bool) -> list[str]:
         plan.notes.append(f"Children that need a new home: {quoted(homeless, 50)}.")
         steps.append(f"rehome them: {command_line('archive', top.id, '--children-to PARENT')}")
     options = ["--recursive"] if children and not homeless else []
-    when = "once this change is merged" if _judged(plan, top.id) is Status.ACTIVE else "then"
+    when = "once this change is merged" if _judged(plan, top.id) is Status.ACTIVE else "to finish"
     return [*steps, f"{when}: {command_line('delete', top.id, *options)}"]
 
 
