@@ -1,6 +1,5 @@
 """Reading the labelled rows that a user brings, whatever their columns are called."""
 
-import hashlib
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -9,10 +8,12 @@ import polars as pl
 from kpc_tools.domain.errors import KpcError
 from kpc_tools.domain.wording import quoted
 from kpc_tools.exchange.input_file import InputFile
+from kpc_tools.storage.derived_ids import derived_ids
 from kpc_tools.storage.golden import GOLDEN_COLUMNS, MODEL_SOURCE
 from kpc_tools.storage.table import read_table
 from kpc_tools.storage.table_types import (
     ID_NAMES,
+    PRODUCT_ID_NAMES,
     PRODUCT_NAMES,
     TEXT_NAMES,
     Table,
@@ -26,7 +27,7 @@ PLACE_COLUMN = "rejected_from"
 LEVEL_BREAK = "\x1f"
 KEPT_PREFIX = "kept:"
 _FALLBACKS = {
-    "id": ("gtin", "ean", "upc", "sku", "product id", "product_id"),
+    "id": PRODUCT_ID_NAMES,
     "text": PRODUCT_NAMES,
     "category": ("category id", "category_id"),
 }
@@ -63,15 +64,6 @@ def incoming_rows(table: Table) -> pl.DataFrame:
         by_model=source.str.to_lowercase() == MODEL_SOURCE,
         is_derived=not table.has("id"),
     )
-
-
-def derived_ids(texts: pl.Series) -> pl.Series:
-    """From the text alone, in any letter case, so a product keeps its id in every file."""
-    digests = (
-        "text-" + hashlib.blake2b(text.encode(), digest_size=8).hexdigest()
-        for text in texts.str.to_lowercase().to_list()
-    )
-    return pl.Series("id", list(digests), dtype=pl.String)
 
 
 def column_notes(table: Table) -> list[str]:

@@ -122,7 +122,7 @@ def _default_branch(git: Git) -> str:
 def _next_steps(in_git: bool, has_rows: bool, has_hook: bool, host: str | None) -> list[str]:
     steps = {
         "add labelled products and their categories: kpc import rows FILE --create": not has_rows,
-        "see how well a model learns them: kpc check": True,
+        "see how well a model learns the rows: kpc check": True,
         "to compare versions and merge by id: git init, then kpc init again": not in_git,
         "turn the hook on: pre-commit install": has_hook,
         "set the masked CI variable KPC_GITLAB_TOKEN to a project access token (scope api)": (

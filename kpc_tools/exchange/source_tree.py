@@ -49,12 +49,14 @@ def read_listing(file: InputFile, reading: TreeReading) -> Listing:
 
 def source_tree(listing: Listing, existing: Tree, prefix: str = "") -> Tree:
     """The source's categories, located in the source. Adds to the listing's faults and notes."""
-    ids = PathIds(existing)
     entries = [
         _mended(entry, listing, prefix) for entry in listing.entries if _fits(entry, listing)
     ]
-    link = _by_parents if listing.has_parents else _by_paths
-    made = (_category(entry, listing) for entry in link(entries, listing, ids))
+    if listing.has_parents:
+        linked = _by_parents(entries, listing)
+    else:
+        linked = _by_paths(entries, listing, PathIds(existing))
+    made = (_category(entry, listing) for entry in linked)
     categories, regular = with_workable_roles([category for category in made if category])
     if regular:
         listing.notes.append(f"Given the role regular, as they have children: {quoted(regular)}.")
@@ -133,8 +135,9 @@ def _by_paths(entries: list[Entry], listing: Listing, ids: PathIds) -> Iterator[
             yield linked(entry)
 
 
-def _by_parents(entries: list[Entry], listing: Listing, ids: PathIds) -> Iterator[Entry]:
-    """In a table without ids, a parent is given by its name."""
+def _by_parents(entries: list[Entry], listing: Listing) -> Iterator[Entry]:
+    """In a table without ids, a name alone makes an id, and a parent is given by its name."""
+    ids = PathIds(Tree(()))
     for entry in entries:
         if entry.id:
             ids.fix((entry.id, entry.id), entry.id)  # Only keeps generated ids off it.

@@ -15,6 +15,7 @@ ID_NAMES = ("id", "barcode")
 TEXT_NAMES = ("text", "name", "title")
 PRODUCT_NAMES = ("product", "product name", "product_name", "product title", "product_title")
 """What other people's tables call the text."""
+PRODUCT_ID_NAMES = ("gtin", "ean", "upc", "sku", "product id", "product_id")
 
 
 def column_key(name: str) -> str:
