@@ -5,10 +5,44 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from kpc_tools.labelling.scores import Rows, Values
+from kpc_tools.labelling.scores import Rows, Scores, Values, features_of
 
 if TYPE_CHECKING:
     from scipy.sparse import csr_matrix
+
+# These bound the work, so that a pool of millions costs little more than predicting it.
+_CANDIDATES = 100_000
+_OTHERS = 50_000
+_LABELLED = 50_000
+_DECAY = 0.4
+
+
+def covering_batch(scores: Scores, need: Values, count: int) -> Rows:
+    """`need` is from 0 to 1 for each row of the pool: how much it lacks a label like its own."""
+    candidates = scores.best(need, max(count, _CANDIDATES))
+    rest = np.delete(np.arange(len(need)), candidates)
+    others = rest[scores.sample(len(rest), _OTHERS)]
+    taken, known = np.concatenate([candidates, others]), scores.labelled["text"]
+    rows, labelled = features_of(
+        scores.texts.gather(taken), known.gather(scores.sample(len(known), _LABELLED))
+    )
+    stands_for = np.ones(len(taken))
+    stands_for[len(candidates) :] = len(rest) / max(1, len(others))
+    worth = _feature_worth(rows, need[taken], stands_for) / np.sqrt(1 + column_sums(labelled))
+    return candidates[cover(rows[: len(candidates)], worth, need[candidates] ** 2, count, _DECAY)]
+
+
+def _feature_worth(rows: "csr_matrix", need: Values, stands_for: Values) -> Values:
+    """The need of the other rows that have a feature, marked down where most of them have none.
+
+    A word such as "pack" is in many doubtful rows, but also in many sure ones, so it is not what
+    they lack. The exponents were tuned with `kpc simulate`.
+    """
+    frequency = column_sums(rows, stands_for).clip(min=1)
+    mean_need = column_sums(rows, need * stands_for) / frequency
+    # A feature of one row alone teaches almost nothing, but still orders such rows.
+    share_of_others = 1.01 - 1 / column_sums(rows).clip(min=1)
+    return np.asarray((rows.T @ (need * stands_for)) * share_of_others * mean_need**2)
 
 
 def cover(rows: "csr_matrix", worth: Values, appeal: Values, count: int, decay: float) -> Rows:

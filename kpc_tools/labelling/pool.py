@@ -13,22 +13,30 @@ from kpc_tools.labelling.texts import has_text_in
 from kpc_tools.storage.derived_ids import derived_ids
 from kpc_tools.storage.summarise import CELL_FAULTS
 from kpc_tools.storage.table import read_batches
-from kpc_tools.storage.table_types import ID_NAMES, TEXT_NAMES, Table, Wanted
+from kpc_tools.storage.table_types import (
+    ID_NAMES,
+    PRODUCT_ID_NAMES,
+    PRODUCT_NAMES,
+    TEXT_NAMES,
+    Table,
+    Wanted,
+)
 
 
-def read_pool(
-    path: Path,
-    id_column: str | None = None,
-    text_column: str | None = None,
-    encoding: str | None = None,
-) -> pl.DataFrame:
-    """`id`, `text` and `key` of each row that has a text. A missing id is made from the text."""
-    texts = {"text": (text_column,) if text_column else TEXT_NAMES}
-    wanted = Wanted(
-        required={**texts, "id": (id_column,)} if id_column else texts,
+def pool_columns(id_column: str | None = None, text_column: str | None = None) -> Wanted:
+    """The columns that the user named, or else the usual ones."""
+    named = {role: (name,) for role, name in (("id", id_column), ("text", text_column)) if name}
+    fallbacks = {"id": PRODUCT_ID_NAMES, "text": PRODUCT_NAMES}
+    return Wanted(
+        required={"text": TEXT_NAMES, **named},
         optional={} if id_column else {"id": ID_NAMES},
+        fallbacks={role: names for role, names in fallbacks.items() if role not in named},
         hint="name the columns with --text COLUMN and --id COLUMN",
     )
+
+
+def read_pool(path: Path, wanted: Wanted, encoding: str | None = None) -> pl.DataFrame:
+    """`id`, `text` and `key` of each row that has a text. A missing id is made from the text."""
     batches = read_batches(path, wanted, encoding)
     return with_keys(pl.concat(_usable(batch.require_readable()) for batch in batches))
 

@@ -3,17 +3,15 @@
 from collections.abc import Callable
 
 import numpy as np
-import polars as pl
 
 from kpc_tools.classifier.base import BUILTIN
 from kpc_tools.classifier.kinds import train_classifier
-from kpc_tools.labelling.coverage import column_sums, cover
+from kpc_tools.labelling.coverage import covering_batch
 from kpc_tools.labelling.scores import Rows, Scores, Values, features_of
 from kpc_tools.labelling.strategy_names import StrategyName
 
 # These bound the work, so that a pool of millions costs little more than predicting it.
-_COVERED_ROWS = 120_000
-_LABELLED_SAMPLE = 100_000
+_MEMBER_ROWS = 100_000
 _COMMITTEE_MEMBERS = 5
 _COMMITTEE_ROWS = 20_000
 _SUBSAMPLE = 3_000
@@ -65,7 +63,7 @@ def committee(scores: Scores, count: int) -> Rows:
     texts, taught = scores.texts.gather(shortlist), scores.labelled.drop_nulls("label")
     ballots = []
     for _ in range(_COMMITTEE_MEMBERS):
-        rows = taught[scores.chance.choice(len(taught), min(len(taught), _LABELLED_SAMPLE))]
+        rows = taught[scores.chance.choice(len(taught), min(len(taught), _MEMBER_ROWS))]
         member = train_classifier(BUILTIN, rows["text"], rows["label"])
         ballots.append(np.array(member.labels)[member.rank(texts).labels[:, 0]])
     votes = np.array(ballots)
@@ -97,22 +95,12 @@ def error_reduction(scores: Scores, count: int) -> Rows:
 
 def diversity(scores: Scores, count: int) -> Rows:
     """Rows whose features are common in the pool and rare among the labelled and the chosen."""
-    return _covering(scores, np.ones(len(scores.texts)), count)
+    return covering_batch(scores, np.ones(len(scores.texts)), count)
 
 
 def default(scores: Scores, count: int) -> Rows:
-    """Uncertain rows whose features many other uncertain rows share, each feature once."""
-    return _covering(scores, scores.closeness, count)
-
-
-def _covering(scores: Scores, need: Values, count: int) -> Rows:
-    shortlist = scores.best(need, max(count, _COVERED_ROWS))
-    need = need[shortlist]
-    known: pl.Series = scores.labelled["text"]
-    sample = known.gather(scores.sample(len(known), _LABELLED_SAMPLE))
-    rows, labelled = features_of(scores.texts.gather(shortlist), sample)
-    worth = np.sqrt(column_sums(rows, need)) / (1 + column_sums(labelled)) ** 2
-    return shortlist[cover(rows, worth, need, count, 0.3)]
+    """Uncertain rows whose features mark many other uncertain rows, and few certain ones."""
+    return covering_batch(scores, scores.closeness, count)
 
 
 def _surprise(probabilities: Values) -> Values:

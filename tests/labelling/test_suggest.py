@@ -151,14 +151,15 @@ def test_no_open_work_is_said_plainly(shop):
     ("output", "cause"),
     [
         ("queue.csv", "answers that are not in the golden set"),
-        ("pool.csv", "not a queue"),
+        ("pool.csv", "would overwrite the input"),
+        ("notes.csv", "not a queue"),
         ("goldenset/queue.csv", "would be read as labelled rows"),
         ("queue.pdf", "cannot write"),
     ],
 )
 def test_nobodys_work_is_overwritten(shop, output, cause):
     fill(suggest(shop, pool := write_pool(shop, [("1", "Ayran")])), {"1": "milk"})
-    shop.commit()
+    shop.write("notes.csv", "my,own\nta,ble\n").commit()
     assert cause in shop.kpc("suggest", pool, "--output", shop.root / output, status=2).stderr
     assert shop.git("status", "--porcelain") == ""
 

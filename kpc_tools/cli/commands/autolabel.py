@@ -1,5 +1,6 @@
 from dataclasses import asdict
 from pathlib import Path
+from typing import Any
 
 import click
 
@@ -8,12 +9,9 @@ from kpc_tools.cli.output import print_result, progress_bar
 
 
 @click.command()
-@labelling_options.pool_argument
 @click.option("--remove", is_flag=True, help="Take out every row that the model labelled.")
 @labelling_options.model_option
-@labelling_options.id_option
-@labelling_options.text_option
-@options.encoding_option
+@labelling_options.pool_options
 @click.option("--dry-run", is_flag=True, help="Show the diff and the rows; write nothing.")
 @options.against_option
 @options.format_option()
@@ -21,12 +19,10 @@ def command(
     pool: Path | None,
     remove: bool,
     model_folder: Path | None,
-    id_column: str | None,
-    text_column: str | None,
-    encoding: str | None,
     dry_run: bool,
     against: str | None,
     output_format: str,
+    **reading: Any,
 ) -> None:
     """Add the rows of POOL whose predicted label meets the target accuracy.
 
@@ -42,9 +38,8 @@ def command(
     if pool:
         from kpc_tools.evaluation.model_files import load_model
         from kpc_tools.evaluation.train import train_repository
-        from kpc_tools.labelling.pool import read_pool
 
-        rows = read_pool(pool, id_column, text_column, encoding)
+        rows = labelling_options.open_pool(pool, **reading)
         if model_folder:
             model = load_model(model_folder)
         else:

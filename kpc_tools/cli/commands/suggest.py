@@ -1,17 +1,18 @@
 from pathlib import Path
+from typing import Any
 
 import click
 
 from kpc_tools.cli import labelling_options, options
 from kpc_tools.cli.completion import complete_category
 from kpc_tools.cli.output import print_result, progress_bar
+from kpc_tools.exchange.input_file import InputFile
 from kpc_tools.labelling.strategy_names import StrategyName
 
 USUAL_COUNT = 200
 
 
 @click.command()
-@labelling_options.pool_argument
 @click.option(
     "--output",
     type=options.OUTPUT_FILE,
@@ -42,9 +43,7 @@ USUAL_COUNT = 200
 @click.option("--top", type=click.IntRange(1, 9), metavar="N", help="Suggestions for each row.")
 @click.option("--seed", type=click.IntRange(min=0), default=0, metavar="N", help="Decides draws.")
 @labelling_options.model_option
-@labelling_options.id_option
-@labelling_options.text_option
-@options.encoding_option
+@labelling_options.pool_options
 @options.format_option()
 def command(
     pool: Path | None,
@@ -56,10 +55,8 @@ def command(
     top: int | None,
     seed: int,
     model_folder: Path | None,
-    id_column: str | None,
-    text_column: str | None,
-    encoding: str | None,
     output_format: str,
+    **reading: Any,
 ) -> None:
     """Queue the rows that are most worth labelling.
 
@@ -68,7 +65,6 @@ def command(
     """
     from kpc_tools.domain.lookup import CategoryFinder
     from kpc_tools.evaluation.model_files import load_model
-    from kpc_tools.labelling.pool import read_pool
     from kpc_tools.labelling.queue_files import queue_paths, write_queues
     from kpc_tools.labelling.reviews import read_reviews
     from kpc_tools.labelling.suggest import Picker
@@ -78,11 +74,13 @@ def command(
         raise click.UsageError("--strategy needs a POOL, and does not go with --for")
     if model_folder and not (pool or target):
         raise click.UsageError("--model needs a POOL or --for")
+    if pool:
+        InputFile(pool).require_apart_from(output)
     repository = options.open_repository()
     head = repository.head().require_readable()
     target = target and CategoryFinder(head.tree).find(target).id
     paths = queue_paths(output, people, repository.root, head)
-    rows = read_pool(pool, id_column, text_column, encoding) if pool else None
+    rows = labelling_options.open_pool(pool, **reading) if pool else None
     model = load_model(model_folder) if model_folder else None
     picker = Picker(
         head, read_reviews(repository.root), model=model, top=top, progress=progress_bar
