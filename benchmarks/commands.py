@@ -22,7 +22,7 @@ rows.with_columns(id="new" + pl.col("id"), text="new " + pl.col("text")).sink_cs
 """
 _API = """
 import kpc_tools
-repository = kpc_tools.open_repository(".")
+repository = kpc_tools.load_repository(".")
 repository.lint(), repository.resolve()
 kpc_tools.load_model("../model").predict(["milk"])
 """

@@ -1,9 +1,11 @@
 """The report of `kpc check`: the verdict first, then what it rests on."""
 
+from collections import Counter
 from dataclasses import replace
 
 from kpc_tools.domain.problem import Finding
 from kpc_tools.domain.wording import count
+from kpc_tools.lint.engine import LintResult
 from kpc_tools.metrics.verdicts import Verdict
 from kpc_tools.render.changes import changes_table
 from kpc_tools.render.comparison import comparison_details, comparison_summary
@@ -24,6 +26,7 @@ from kpc_tools.render.report import (
 from kpc_tools.review.check import CheckResult
 
 SHOWN_CHANGES = 30
+SHOWN_WARNINGS = 5
 
 
 def check_report(result: CheckResult) -> list[Part]:
@@ -35,6 +38,7 @@ def check_report(result: CheckResult) -> list[Part]:
         *_changes(result),
         *_label_map(result),
         *_model(result),
+        *_warnings(result.lint),
     ]
 
 
@@ -96,8 +100,6 @@ def _findings(result: CheckResult) -> list[Part]:
     parts: list[Part] = []
     if lint.errors:
         parts += [Heading("Lint errors"), _with_hints(lint.errors)]
-    if lint.warnings:
-        parts += [Heading(count(len(lint.warnings), "new warning")), _with_hints(lint.warnings)]
     if lint.waived:
         waived = [(*_finding(each), "; reason: ", Literal(why)) for each, why in lint.waived]
         parts += [Heading("Waived in kpc.yaml"), Bullets(waived)]
@@ -136,7 +138,19 @@ def _model(result: CheckResult) -> list[Part]:
         parts += comparison_summary(result.comparison, result.traffic)
         parts += comparison_details(result.comparison, tree, result.base.snapshot.tree)
         details = [Folded("Head's weakest labels and confused pairs", details[:-2])]
-    if known := result.lint.known_warnings:
-        note = f"{count(len(known), 'warning')} that the base has too: "
-        details.append(Line((note, Code("kpc lint --all"), " lists them.")))
     return parts + details
+
+
+def _warnings(lint: LintResult) -> list[Part]:
+    parts: list[Part] = []
+    if len(lint.warnings) > SHOWN_WARNINGS:
+        by_rule = Counter(finding.rule for finding in lint.warnings).most_common()
+        counts = ", ".join(f"{number:,} {rule}" for rule, number in by_rule)
+        parts.append(Line((f"{counts}: ", Code("kpc lint"), " lists them.")))
+        parts.append(Folded("Each warning", [_with_hints(lint.warnings)]))
+    elif lint.warnings:
+        parts.append(_with_hints(lint.warnings))
+    if lint.known_warnings:
+        note = f"{count(len(lint.known_warnings), 'warning')} that the base has too: "
+        parts.append(Line((note, Code("kpc lint --all"), " lists them.")))
+    return [Heading("Warnings"), *parts] if parts else []

@@ -16,6 +16,8 @@ def written_aside(target: Path) -> Iterator[Path]:
     draft = target.with_name(f".{os.urandom(6).hex()}.{target.name}")
     try:
         yield draft
+        if target.exists():
+            shutil.copymode(target, draft)
         draft.replace(target)
     finally:
         remove(draft)
