@@ -19,6 +19,7 @@ from kpc_tools.classifier.features import (
     HASH_MASK,
     KIND_COUNT,
     KIND_MASK,
+    SUFFIX,
     extract,
 )
 from kpc_tools.classifier.files import SavedModel
@@ -94,22 +95,23 @@ class BuiltinClassifier(Classifier):
 
         # Character n-grams would triple the matrix and say nothing new about what a row covers.
         importance = self._importance.copy()
-        importance[[BIAS, GRAM3, GRAM4]] = 0
+        importance[[BIAS, SUFFIX, GRAM3, GRAM4]] = 0
 
         def extract_chunk(rows: slice) -> tuple[NDArray[Any], ...]:
-            values, starts, scales = extract(encode(texts[rows]), importance)
-            counts = np.diff(starts)
-            sizes = np.sqrt(importance)[values & KIND_MASK] * np.repeat(scales, counts)
-            return values & HASH_MASK, sizes, counts
+            values, starts, _ = extract(encode(texts[rows]), importance)
+            return values & HASH_MASK, importance[values & KIND_MASK], np.diff(starts)
 
         chunks = map_on_threads(extract_chunk, chunks_of(texts))
-        hashes = np.concatenate([np.unique(chunk[0]) for chunk in chunks])
-        distinct = pl.Series(hashes).unique().sort().to_numpy()
+        hashes = pl.concat([pl.Series(chunk[0]).unique() for chunk in chunks])
+        distinct = hashes.unique().sort().to_numpy()
         columns = Weights.indexing(distinct, np.arange(len(distinct)), self._cells, 0)
         indexes = map_on_threads(
             lambda chunk: (columns.locate(chunk[0]) >> 16).astype(np.int32), chunks
         )
-        sizes = np.concatenate([chunk[1] for chunk in chunks])
+        squares = np.concatenate([chunk[1] for chunk in chunks])
         starts = np.concatenate([[0], *(chunk[2] for chunk in chunks)]).cumsum()
-        shape = (len(texts), len(distinct))
-        return csr_matrix((sizes, np.concatenate(indexes), starts), shape=shape)
+        matrix = csr_matrix((squares, np.concatenate(indexes), starts), (len(texts), len(distinct)))
+        matrix.sum_duplicates()
+        totals = np.repeat(matrix @ np.ones(len(distinct), np.float32), np.diff(matrix.indptr))
+        matrix.data = np.sqrt(matrix.data / totals)
+        return matrix

@@ -58,7 +58,7 @@ def _as_texts(texts: Any) -> pl.Series:
     column = texts if isinstance(texts, list) else np.asarray(texts, object).tolist()
     try:
         return pl.Series(column, dtype=pl.String)
-    except TypeError:
+    except (TypeError, ValueError):
         return pl.Series([_as_text(value) for value in column], dtype=pl.String)
 
 

@@ -26,26 +26,22 @@ from kpc_tools.classifier.characters import (
 from kpc_tools.classifier.kernels import helper, kernel, prefetch
 from kpc_tools.classifier.normalising import STRONG_EVIDENCE
 
-KIND_COUNT = 17
-(
-    BIAS,
-    WORD,
-    NUMBER,
-    PAIR,
-    TRIPLE,
-    PREFIX,
-    P5,
-    P6,
-    P3,
-    SUFFIX,
-    FIRST,
-    LAST,
-    HEAD,
-    SHAPE,
-    GRAM3,
-    GRAM4,
-    SKIP,
-) = range(KIND_COUNT)
+BIAS = 0
+WORD = 1  # A run of letters, or one character of a script without spaces.
+NUMBER = 2
+PAIR = 3
+TRIPLE = 4  # Only in scripts without spaces.
+EVEN_PREFIX = 5  # Of 4 and 6 characters. A prefix shares its weights with the word it spells.
+ODD_PREFIX = 6  # Of 3 and 5.
+SUFFIX = 7
+FIRST = 8  # The first word's stem: its first 5 characters.
+LAST = 9
+HEAD = 10  # The first word's stem with a later word's.
+SHAPE = 11  # What stands between two spaces: "0.5l" is digit, point, digit, letters.
+GRAM3 = 12
+GRAM4 = 13
+KIND_COUNT = 14
+
 HASH_MASK = np.uint64(0xFFFF_FFFF_FFFF_0000)
 KIND_MASK = np.uint64(0xFF)
 
@@ -57,7 +53,7 @@ _YO, _YE = ord("ё"), ord("е")
 
 
 class Features(NamedTuple):
-    """Row `i` has `values[starts[i]:starts[i + 1]]`, each once, and a norm of `1 / scales[i]`."""
+    """Row `i` has `values[starts[i]:starts[i + 1]]`, and a norm of `1 / scales[i]`."""
 
     values: NDArray[np.uint64]
     starts: NDArray[np.int64]
@@ -69,7 +65,8 @@ def extract(texts: Encoded, importance: NDArray[np.float32]) -> Features:
     rows = len(texts.spans)
     values = np.empty(_MOST_PER_BYTE * int(texts.sizes.sum()) + _MOST_PER_ROW * rows, np.uint64)
     starts, scales = np.zeros(rows + 1, np.int64), np.empty(rows, np.float32)
-    _extract_rows(texts.data, texts.spans, character_table(), importance, values, starts)
+    with_grams = bool(importance[SUFFIX] or importance[GRAM3] or importance[GRAM4])
+    _extract_rows(texts.data, texts.spans, character_table(), with_grams, values, starts)
     seen = np.zeros(256 + 8 * np.diff(starts).max(initial=0), np.uint64)
     _keep_distinct(values, starts, importance, seen, scales)
     return Features(values[: starts[-1]], starts, scales)
@@ -82,16 +79,41 @@ def _combine(left: Any, right: Any) -> Any:
 
 @helper
 def _put(values: Any, count: int, content: Any, kind: int, evidence: int) -> int:
-    hashed = _combine(content, np.uint64(kind)) & HASH_MASK
+    is_word = (kind == NUMBER) | (kind == EVEN_PREFIX) | (kind == ODD_PREFIX)
+    hashed = _combine(content, np.uint64(WORD if is_word else kind)) & HASH_MASK
     values[np.uint64(count)] = hashed | np.uint64(evidence << 8 | kind)
     return count + 1
 
 
+@helper
+def _put_token(values: Any, count: int, token: Any, kind: int, length: int, tail: Any) -> int:
+    letters = min(length, 255) if kind == LETTER else 2 * (kind == IDEOGRAPH)
+    count = _put(values, count, token, NUMBER if kind == DIGIT else WORD, letters)
+    _put(values, count, _last_three(tail), SUFFIX, 0)
+    return count + ((length > 3) & (kind != DIGIT))
+
+
+@helper
+def _last_three(window: Any) -> Any:
+    return (window << np.uint64(16)) * _MULTIPLIER
+
+
+@helper
+def _extend_shape(shape: Any, code: Any, kind: int, last_kind: int) -> Any:
+    symbol = code if kind == PUNCTUATION else np.uint64(kind == DIGIT) + np.uint64(1)
+    return shape if (kind >= LETTER) & (last_kind >= LETTER) else _combine(shape, symbol)
+
+
 @kernel
 def _extract_rows(
-    data: Any, spans: Any, table: Any, importance: Any, values: Any, starts: Any
+    data: Any, spans: Any, table: Any, with_grams: bool, values: Any, starts: Any
 ) -> None:
-    count = 0
+    """One sweep over each text.
+
+    Unpredictable branches are slow, so some features are written first and counted only if due.
+    """
+    count = np.int64(0)
+    plain_shape = _combine(_ZERO, np.uint64(1))
     for row in range(len(spans)):
         if row + 4 < len(spans):
             prefetch(data, spans[row + 4, 0])
@@ -99,90 +121,52 @@ def _extract_rows(
         position, end = spans[row, 0], spans[row, 1]
         count = _put(values, count, _MULTIPLIER, BIAS, 0)
         token = previous = earlier = first = shape = stem = window = _ZERO
-        length = run = 0
-        token_class = last_class = SPACE
+        length = unspaced_run = np.int64(0)
+        token_kind = last_kind = np.int64(SPACE)
         while position <= end:
-            entry = 0
-            if position < end:
-                entry, position = read_character(data, position, table)
-            else:
-                position += 1
+            entry, position = (
+                read_character(data, position, table) if position < end else (np.int32(0), end + 1)
+            )
             kind = entry >> CLASS_SHIFT
             code = np.uint64(_YE if entry & CODE_MASK == _YO else entry & CODE_MASK)
+            ends_token = (kind != MARK) & ((kind != token_kind) | (kind >= SYLLABLE))
             if kind == MARK:
-                kind = token_class if length else LETTER
-                ends = False
-            else:
-                ends = kind != token_class or kind >= SYLLABLE
-            if length and ends:
-                unspaced = token_class >= SYLLABLE
-                run = run + 1 if unspaced else 0
-                if token_class == DIGIT:
-                    count = _put(values, count, token, NUMBER, 0)
-                else:
-                    letters = (
-                        min(length, 255)
-                        if token_class == LETTER
-                        else 2 * (token_class == IDEOGRAPH)
-                    )
-                    count = _put(values, count, token, WORD, letters)
-                    if length > 3:
-                        count = _put(
-                            values, count, (window << np.uint64(16)) * _MULTIPLIER, SUFFIX, 0
-                        )
+                kind = token_kind if length else LETTER
+            if (length > 0) & ends_token:
+                count = _put_token(values, count, token, token_kind, length, window)
+                unspaced_run = unspaced_run + 1 if token_kind >= SYLLABLE else 0
                 if previous:
                     pair = _combine(previous * _MULTIPLIER, token)
-                    count = _put(
-                        values,
-                        count,
-                        pair,
-                        PAIR,
-                        STRONG_EVIDENCE * (run > 1 and token_class == IDEOGRAPH),
-                    )
-                    if run > 2:
+                    is_word = (unspaced_run > 1) & (token_kind == IDEOGRAPH)
+                    count = _put(values, count, pair, PAIR, STRONG_EVIDENCE * is_word)
+                    if unspaced_run > 2:
                         count = _put(
                             values, count, _combine(pair, earlier), TRIPLE, STRONG_EVIDENCE
                         )
-                    if earlier and token_class != DIGIT:
-                        count = _put(values, count, _combine(first * _MULTIPLIER, stem), HEAD, 0)
-                        count = _put(values, count, _combine(earlier * _MULTIPLIER, token), SKIP, 0)
+                    _put(values, count, _combine(first * _MULTIPLIER, stem), HEAD, 0)
+                    count += (earlier != _ZERO) & (token_kind != DIGIT)
                 else:
                     first = stem
                     count = _put(values, count, stem, FIRST, 0)
-                    count = _put(values, count, token + np.uint64(1), FIRST, 0)
-                earlier, previous, length = previous, token, 0
+                earlier, previous, length = previous, token, np.int64(0)
             if kind >= DIGIT:
-                token = _combine(token if length else _MULTIPLIER, code)
-                token_class = kind
-                length += 1
-                _put(
-                    values,
-                    count,
-                    token,
-                    PREFIX + (length & 3),
-                    length * ((length >= 5) & (kind == LETTER)),
-                )
+                evidence = length * ((length > STRONG_EVIDENCE) & (kind == LETTER))
+                _put(values, count, token, EVEN_PREFIX + (length & 1), evidence)
                 count += (length >= 3) & (length <= 6)
+                token = _combine(token if length else _MULTIPLIER, code)
+                token_kind, length = kind, length + 1
                 stem = token if length <= 5 else stem
             if kind == SPACE:
-                if shape:
-                    count = _put(values, count, shape, SHAPE, 0)
+                _put(values, count, shape, SHAPE, 0)
+                count += (shape != _ZERO) & (shape != plain_shape)
                 shape = _ZERO
-            elif kind == DIGIT:
-                shape = _combine(shape, np.uint64(1))
-            elif kind == PUNCTUATION:
-                shape = _combine(shape, code)
-            elif last_class < LETTER:
-                shape = _combine(shape, np.uint64(2))
-            if kind >= DIGIT or last_class >= DIGIT:
-                window = window << np.uint64(16) | (
-                    code & np.uint64(0xFFFF) if kind >= DIGIT else _ZERO
-                )
-                if importance[GRAM3]:
-                    count = _put(values, count, (window << np.uint64(16)) * _MULTIPLIER, GRAM3, 0)
-                if importance[GRAM4]:
-                    count = _put(values, count, window * _MULTIPLIER, GRAM4, 0)
-            last_class = kind
+            else:
+                shape = _extend_shape(shape, code, kind, last_kind)
+            if with_grams and max(kind, last_kind) >= DIGIT:
+                window = window << np.uint64(16) | (np.uint16(code) if kind >= DIGIT else _ZERO)
+                count = _put(values, count, _last_three(window), GRAM3, 0)
+                count = _put(values, count, window * _MULTIPLIER, GRAM4, 0)
+            last_kind = kind
         if previous:
             count = _put(values, count, previous, LAST, 0)
         starts[row + 1] = count
@@ -190,6 +174,7 @@ def _extract_rows(
 
 @kernel
 def _keep_distinct(values: Any, starts: Any, importance: Any, seen: Any, scales: Any) -> None:
+    """Drop repeats within a row, in place. The few that collide in `seen` stay, harmlessly."""
     count = start = np.int64(0)
     for row in range(len(scales)):
         squared_norm = np.float32(0)

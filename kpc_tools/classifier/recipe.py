@@ -1,49 +1,73 @@
-"""The built-in classifier's settings, which vary smoothly with the amount of text."""
+"""The built-in classifier's settings, which vary smoothly with the number of rows."""
 
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from kpc_tools.classifier import features as kinds
+from kpc_tools.classifier import features
+
+# Each pair is the value with few rows, where effort is both cheap and needed, and with many.
+_IMPORTANCE = {
+    features.BIAS: (0.3, 0.01),
+    features.WORD: (1.5, 1.3),
+    features.NUMBER: (1.0, 1.0),
+    features.PAIR: (1.0, 1.0),
+    features.TRIPLE: (1.0, 1.0),
+    features.EVEN_PREFIX: (1.0, 1.0),
+    features.ODD_PREFIX: (0.5, 0.0),
+    features.SUFFIX: (0.3, 0.0),
+    features.FIRST: (1.0, 1.3),
+    features.LAST: (1.0, 1.0),
+    features.HEAD: (0.3, 1.0),
+    features.SHAPE: (0.5, 0.5),
+    features.GRAM3: (0.2, 0.0),
+    features.GRAM4: (0.4, 0.0),
+}
+_SCHEDULE = {
+    "passes": (8.0, 3.0),
+    "rate": (12.0, 40.0),
+    "damping": (0.0, 0.7),
+    "idf": (100.0, 0.0),
+    "rest": (0.002, 0.02),
+    "least_weight": (0.005, 0.05),
+}
+_FEW_ROWS, _MANY_ROWS = 30_000, 1_000_000
 
 
 @dataclass(frozen=True)
 class Recipe:
     importance: NDArray[np.float32]
+    """The squared value of each kind of feature."""
     passes: float
-    rate: float = 30.0
+    """The last one may be partial."""
+    rate: float
+    """The first step; it falls linearly to nothing."""
+    damping: float
+    """Steps shrink with the fourth root of a feature's energy, plus this times its square root."""
+    idf: float
+    """A feature that is in one row of this many takes steps of half the size."""
+    rest: float
+    """A row whose gradient was smaller than this sits out the remaining passes."""
+    least_weight: float
+    """Smaller weights are not saved."""
     margin: float = 4.0
+    """The true label's handicap."""
     floor: float = 0.03
-    rest: float = 0.01
+    """Gradients smaller than this cause no update."""
     rivals: int = 4
+    """The most wrong labels that one row pushes down."""
     first_batches: int = 256
-    later_batches: int = 128
-    least_weight: float = 0.05
+    later_batches: int = 64
     sharpness: float = 0.7
-    e0: float = 1.0
-    lin: float = 0.5
-    dec: float = 1.0
+    """Scales the scores in prediction, to undo the overconfidence that the margin teaches."""
 
 
-def recipe_for(text_bytes: int) -> Recipe:
-    thrift = float(np.interp(np.log10(max(text_bytes, 1)), (6.5, 8.0), (0, 1)))
-    importance = np.zeros(kinds.KIND_COUNT, np.float32)
-    for name, value in dict(
-        BIAS=0.3,
-        WORD=1,
-        NUMBER=1,
-        PAIR=1,
-        TRIPLE=1,
-        PREFIX=1,
-        P6=1,
-        HEAD=1,
-        SHAPE=0.5,
-        FIRST=1,
-        LAST=1,
-        SUFFIX=0.5,
-        GRAM4=0.5 * (1 - thrift),
-        GRAM3=0.5 * (1 - thrift),
-    ).items():
-        importance[getattr(kinds, name)] = value
-    return Recipe(importance, passes=8 - 5 * thrift)
+def recipe_for(rows: int) -> Recipe:
+    def between(ends: tuple[float, float]) -> float:
+        return float(np.interp(np.log(rows), np.log([_FEW_ROWS, _MANY_ROWS]), ends))
+
+    importance = [between(_IMPORTANCE[kind]) for kind in range(features.KIND_COUNT)]
+    schedule: dict[str, Any] = {name: between(ends) for name, ends in _SCHEDULE.items()}
+    return Recipe(np.array(importance, np.float32), **schedule)

@@ -22,11 +22,15 @@ from kpc_tools.classifier.kernels import Item, Result, thread_count
 from kpc_tools.classifier.keys import content_hashes, scramble
 from kpc_tools.classifier.recipe import Recipe, recipe_for
 from kpc_tools.classifier.scoring import find_rivals
-from kpc_tools.classifier.updates import GrowingWeights, Lesson
+from kpc_tools.classifier.updates import GrowingWeights, Lesson, Steps
 
 # Below this much text a batch, handing it to a thread costs more than it saves.
 _BYTES_PER_THREAD = 6_000
 _MOST_THREADS = 8
+# Only common features need counting, so a sample of the rows and shared counters are enough.
+_SAMPLE_ROWS = 30_000
+_SAMPLE_CHUNK_ROWS = 250
+_BUCKETS = 1 << 20
 
 
 def train_builtin(
@@ -34,7 +38,7 @@ def train_builtin(
 ) -> BuiltinClassifier:
     encoded = encode_all(texts)
     text_bytes = int(encoded.sizes.sum())
-    recipe = recipe_for(text_bytes)
+    recipe = recipe_for(len(truths))
     worthwhile = text_bytes // (recipe.later_batches * _BYTES_PER_THREAD)
     threads = max(1, min(thread_count(), _MOST_THREADS, worthwhile))
     # A lone label needs a rival, or nothing would be learnt and no word would be known.
@@ -42,7 +46,7 @@ def train_builtin(
     with ThreadPoolExecutor(threads) as pool:
         trainer = _Trainer(encoded, truths, recipe, weights, pool)
         for done, rows in trainer.batches():
-            trainer.learn(rows, recipe.rate * (1 - done) ** recipe.dec)
+            trainer.learn(rows, recipe.rate * (1 - done))
             progress(math.sqrt(done))  # Later passes skip most rows.
     del trainer, encoded
     keys, cells = weights.export(len(labels), recipe.least_weight)
@@ -65,6 +69,21 @@ def _is_repeated(hashes: NDArray[np.uint64]) -> NDArray[np.bool_]:
     return pl.Series(hashes).is_in(pl.Series(repeated).implode()).to_numpy()
 
 
+def _commonness(texts: Encoded, hashes: NDArray[np.uint64], recipe: Recipe) -> NDArray[np.float32]:
+    """What to divide each feature's steps by, given the share of rows that have it."""
+    if not recipe.idf:
+        return np.ones(1, np.float32)
+    sample = texts.spans[scramble(hashes) / 2.0**64 <= _SAMPLE_ROWS / len(hashes)]
+    counts = np.zeros(_BUCKETS, np.float32)
+    for start in range(0, len(sample), _SAMPLE_CHUNK_ROWS):
+        chunk = Encoded(texts.data, sample[start : start + _SAMPLE_CHUNK_ROWS])
+        buckets = (extract(chunk, recipe.importance).values >> np.uint64(32)) % np.uint64(_BUCKETS)
+        np.add.at(counts, buckets.view(np.int64), np.float32(1))
+    counts *= recipe.idf / (len(sample) + recipe.idf)
+    counts += 1
+    return counts
+
+
 class _Trainer:
     def __init__(
         self,
@@ -79,16 +98,17 @@ class _Trainer:
         self._recipe = recipe
         self._weights = weights
         self._pool = pool
+        self._hashes = _row_hashes(texts, truths)
+        self._commonness = _commonness(texts, self._hashes, recipe)
         self._doubts = np.ones(len(truths), np.float32)
         self._bytes_per_row = len(texts.data) / len(truths)
 
     def batches(self) -> Iterator[tuple[float, NDArray[np.intp]]]:
         """The share of the training that is done, and the rows to learn from next."""
         recipe = self._recipe
-        hashes = _row_hashes(self._texts, self._truths)
         for number in range(math.ceil(recipe.passes)):
             rows = np.flatnonzero(self._doubts > recipe.rest - recipe.floor)
-            positions = scramble(hashes[rows] + np.uint64(number << 32))
+            positions = scramble(self._hashes[rows] + np.uint64(number << 32))
             order = np.argsort(positions)
             # An untrained model gets every row wrong in the same way, so it starts in small steps.
             edges = (
@@ -108,8 +128,8 @@ class _Trainer:
         run = self._on_threads if parts > 1 else _in_turn
         lessons = run(self._score, np.array_split(rows, parts) if parts > 1 else [rows])
         rates = self._recipe.importance * np.float32(rate)
-        pw = np.array([self._recipe.e0, self._recipe.lin], np.float32)
-        jobs = [weights.learn(lessons, rates, shard, pw) for shard in range(weights.shards)]
+        steps = Steps(rates, self._commonness, np.float32(self._recipe.damping))
+        jobs = [weights.learn(lessons, steps, shard) for shard in range(weights.shards)]
         while any(run(lambda job: next(job, False), jobs)):
             weights.make_room()
 

@@ -37,6 +37,14 @@ class Lesson(NamedTuple):
     gradients: NDArray[np.float32]
 
 
+class Steps(NamedTuple):
+    """A feature's step is its kind's rate, divided by its commonness and by roots of its energy."""
+
+    rates: NDArray[np.float32]
+    commonness: NDArray[np.float32]
+    damping: np.float32
+
+
 class GrowingWeights(Weights):
     def __init__(self, label_count: int, shards: int, text_bytes: int) -> None:
         # Pages cost nothing until they are written to, so a generous guess saves copying.
@@ -46,17 +54,15 @@ class GrowingWeights(Weights):
         self._usage = np.zeros((shards, 16), np.int64)
         self._granted = 0
 
-    def learn(
-        self, lessons: list[Lesson], rates: NDArray[np.float32], shard: int, pw
-    ) -> Iterator[bool]:
+    def learn(self, lessons: list[Lesson], steps: Steps, shard: int) -> Iterator[bool]:
         """Update one shard, yielding whenever it has to wait for `make_room`."""
         for (values, starts, scales), lists, labels, gradients in lessons:
             tasks = np.empty((len(values) + 1, 2), np.int32)
             tasks = tasks[: _list_tasks(values, starts, gradients, shard, self.shards, tasks)]
             while True:
                 done = _learn(
-                    tasks, values, scales, lists, labels, gradients, rates, self.slots, self.cells,
-                    self._usage[shard], self.shard_size, self.label_count, pw
+                    tasks, values, scales, lists, labels, gradients, *steps, self.slots, self.cells,
+                    self._usage[shard], self.shard_size, self.label_count
                 )  # fmt: skip
                 tasks = tasks[done:]
                 if not len(tasks):
@@ -148,19 +154,22 @@ def _learn(
     labels: Any,
     gradients: Any,
     rates: Any,
+    commonness: Any,
+    damping: Any,
     slots: Any,
     cells: Any,
     usage: Any,
     shard_size: int,
     label_count: int,
-    pw,
 ) -> int:
     """Do tasks until there is no room for another, and return how many were done."""
+    last_bucket = np.uint64(len(commonness) - 1)
     last_cell = usage[_END_CELL] - _CELLS_PER_LABEL * (label_count + 4)
     for task in range(len(tasks)):
         if task + 12 < len(tasks):
             index, row = np.uint32(tasks[task + 12, 0]), np.uint32(tasks[task + 12, 1])
             prefetch(slots, home_of(features[index], slots))
+            prefetch(commonness, (features[index] >> np.uint64(32)) & last_bucket)
             place, is_dense = (lists[index] >> 16) * BLOCK, lists[index] & DENSE == DENSE
             for rank in range(3):
                 offset = (
@@ -174,13 +183,10 @@ def _learn(
         usage[_FEATURES] += slot.key == 0
         slot.key |= feature & HASH_MASK
         slot.energy += gradients[row, 0] * gradients[row, 0]
-        root = np.sqrt(slot.energy + pw[0])
-        step = (
-            rates[feature & KIND_MASK]
-            * scales[row]
-            * np.float32(UNIT)
-            / (np.sqrt(root) + pw[1] * root)
-        )
+        root = np.sqrt(slot.energy + np.float32(1))
+        bucket = (feature >> np.uint64(32)) & last_bucket
+        step = rates[feature & KIND_MASK] * scales[row] * np.float32(UNIT)
+        step /= (np.sqrt(root) + damping * root) * commonness[bucket]
         for rank in range(labels.shape[1]):
             change = np.int64(step * gradients[row, rank])
             if not change:
