@@ -16,6 +16,7 @@ from kpc_tools.storage.golden import (
     join_rows,
     read_golden_files,
     read_golden_table,
+    remember_golden_file,
 )
 from kpc_tools.storage.snapshot import Snapshot
 from kpc_tools.storage.sources import Overlay
@@ -38,12 +39,6 @@ def _digest(rows: pl.DataFrame) -> int:
     cells = (pl.col(name).hash(seed) for seed, name in enumerate([*_CORE, "by_model"]))
     mixed = pl.reduce(lambda left, right: left ^ right, list(cells)).hash() // 2**32
     return int(rows.lazy().select(mixed.sum()).collect().item())
-
-
-def _remember(snapshot: Snapshot, file: GoldenFile) -> None:
-    """Under the key that `read_golden_files` looks for, so that it does not parse the file."""
-    key = "golden-file", file.path, snapshot.golden_ids[file.path]
-    snapshot.cache.remember(key, lambda: file)
 
 
 def _tidied(rows: pl.DataFrame) -> pl.DataFrame:
@@ -100,7 +95,7 @@ class RowChanges:
     def verify(self, after: Snapshot, paths: list[str]) -> None:
         """Reads the new files back: they must hold the old rows, changed as planned."""
         for file in self._foreseen.values():
-            _remember(after, file)
+            remember_golden_file(after.source, after.cache, file)
         paths = [path for path in paths if path not in self._foreseen]
         planned = sum(self._digest_changes[path] for path in paths)
         digests, unreadable = [], []

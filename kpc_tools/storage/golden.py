@@ -47,10 +47,19 @@ class GoldenFile:
 
 
 def read_golden_files(source: Source, cache: Cache, paths: Sequence[str]) -> list[GoldenFile]:
-    keys = [("golden-file", path, source.content_id(path)) for path in paths]
+    keys = [_memory_key(source, path) for path in paths]
     readers = [partial(_read_file, source, path) for path in paths]
     with ThreadPoolExecutor(pl.thread_pool_size()) as pool:
         return list(pool.map(cache.remember, keys, readers))
+
+
+def remember_golden_file(source: Source, cache: Cache, file: GoldenFile) -> None:
+    """Spares parsing a file whose rows are already known."""
+    cache.remember(_memory_key(source, file.path), lambda: file)
+
+
+def _memory_key(source: Source, path: str) -> tuple[str, str, str]:
+    return "golden-file", path, source.content_id(path)
 
 
 def join_rows(files: Sequence[GoldenFile]) -> pl.DataFrame:
