@@ -9,7 +9,7 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from kpc_tools.classifier.kernels import helper, map_on_threads
+from kpc_tools.classifier.kernels import helper, integer, map_on_threads
 from kpc_tools.classifier.normalising import normalise
 
 # A SYLLABLE or an IDEOGRAPH belongs to a script that does not put spaces between all its words.
@@ -103,7 +103,7 @@ def character_table() -> NDArray[np.int32]:
 @helper
 def read_character(data: Any, position: int, table: Any) -> tuple[int, int]:
     """The table's entry for the character at a position, and the position after it."""
-    code = np.int64(data[np.uint64(position)])
+    code = integer(data[np.uint64(position)])
     size = 1
     if code >= 0x80:
         size = 2 + (code >= 0xE0) + (code >= 0xF0)
@@ -111,5 +111,5 @@ def read_character(data: Any, position: int, table: Any) -> tuple[int, int]:
         for offset in range(1, size):
             code = (code << 6) | (data[np.uint64(position + offset)] & 0x3F)
         if code >= len(table):
-            code = np.int64(len(table) - 1)
-    return table[np.uint64(code)], position + size
+            code = integer(len(table) - 1)
+    return integer(table[np.uint64(code)]), position + size

@@ -23,7 +23,7 @@ from kpc_tools.classifier.characters import (
     character_table,
     read_character,
 )
-from kpc_tools.classifier.kernels import helper, kernel, prefetch
+from kpc_tools.classifier.kernels import helper, integer, kernel, prefetch
 from kpc_tools.classifier.normalising import STRONG_EVIDENCE
 
 BIAS = 0
@@ -112,7 +112,7 @@ def _extract_rows(
 
     Unpredictable branches are slow, so some features are written first and counted only if due.
     """
-    count = np.int64(0)
+    count = integer(0)
     plain_shape = _combine(_ZERO, np.uint64(1))
     for row in range(len(spans)):
         if row + 4 < len(spans):
@@ -121,11 +121,11 @@ def _extract_rows(
         position, end = spans[row, 0], spans[row, 1]
         count = _put(values, count, _MULTIPLIER, BIAS, 0)
         token = previous = earlier = first = shape = stem = window = _ZERO
-        length = unspaced_run = np.int64(0)
-        token_kind = last_kind = np.int64(SPACE)
+        length = unspaced_run = integer(0)
+        token_kind = last_kind = integer(SPACE)
         while position <= end:
             entry, position = (
-                read_character(data, position, table) if position < end else (np.int32(0), end + 1)
+                read_character(data, position, table) if position < end else (integer(0), end + 1)
             )
             kind = entry >> CLASS_SHIFT
             code = np.uint64(_YE if entry & CODE_MASK == _YO else entry & CODE_MASK)
@@ -148,7 +148,7 @@ def _extract_rows(
                 else:
                     first = stem
                     count = _put(values, count, stem, FIRST, 0)
-                earlier, previous, length = previous, token, np.int64(0)
+                earlier, previous, length = previous, token, integer(0)
             if kind >= DIGIT:
                 evidence = length * ((length > STRONG_EVIDENCE) & (kind == LETTER))
                 _put(values, count, token, EVEN_PREFIX + (length & 1), evidence)
@@ -175,7 +175,7 @@ def _extract_rows(
 @kernel
 def _keep_distinct(values: Any, starts: Any, importance: Any, seen: Any, scales: Any) -> None:
     """Drop repeats within a row, in place. The few that collide in `seen` stay, harmlessly."""
-    count = start = np.int64(0)
+    count = start = integer(0)
     for row in range(len(scales)):
         squared_norm = np.float32(0)
         size = np.uint64(256 + 8 * (starts[row + 1] - start))

@@ -6,6 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 from typing import Any, TypeVar, cast
 
 import numba
+import numpy as np
 from llvmlite import ir
 from numba.core import cgutils
 from numba.extending import intrinsic
@@ -15,7 +16,15 @@ Item = TypeVar("Item")
 Result = TypeVar("Result")
 
 # Kernels allocate nothing, so they can go without reference counting, which is slow to compile.
-_OPTIONS = {"nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True, "_nrt": False}
+_OPTIONS: dict[str, Any] = {
+    "nogil": True,
+    "error_model": "numpy",
+    "no_cfunc_wrapper": True,
+    "_nrt": False,
+}
+
+# In a kernel, a bare 0 has a type of its own, and each helper it reaches is compiled once more.
+integer = cast(Callable[[Any], int], np.int64)
 
 
 def kernel(function: Function) -> Function:
@@ -51,7 +60,8 @@ prefetch = cast(Callable[[Any, Any], None], intrinsic(_prefetch))
 
 def thread_count() -> int:
     """The cores this process may use, unless NUMBA_NUM_THREADS asks for another number."""
-    return int(os.environ.get("NUMBA_NUM_THREADS", numba.config.NUMBA_DEFAULT_NUM_THREADS))
+    cores = vars(numba.config)["NUMBA_DEFAULT_NUM_THREADS"]
+    return int(os.environ.get("NUMBA_NUM_THREADS") or cores)
 
 
 def map_on_threads(function: Callable[[Item], Result], items: Sequence[Item]) -> list[Result]:

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from kpc_tools.classifier.base import Ranking
 from kpc_tools.classifier.features import KIND_MASK, WORD, Features
-from kpc_tools.classifier.kernels import helper, kernel, prefetch
+from kpc_tools.classifier.kernels import helper, integer, kernel, prefetch
 from kpc_tools.classifier.normalising import STRONG_EVIDENCE
 from kpc_tools.classifier.recipe import Recipe
 from kpc_tools.classifier.weights import BLOCK, DENSE, MISSING, UNIT, Weights
@@ -75,7 +75,7 @@ def find_rivals(
     )
 
 
-def _workspace(weights: Weights) -> tuple[NDArray[Any], ...]:
+def _workspace(weights: Weights) -> tuple[NDArray[Any], NDArray[Any], NDArray[Any], NDArray[Any]]:
     # Any 16-bit label is in bounds here, so not even a forged model can write outside it.
     scores = np.empty(1 << 16, np.int32)[: weights.label_count]
     return weights.cells, weights.cells.view(np.int32), scores, np.empty_like(scores)
@@ -84,7 +84,7 @@ def _workspace(weights: Weights) -> tuple[NDArray[Any], ...]:
 @helper
 def _add_scores(lists: Any, start: int, end: int, cells: Any, pairs: Any, scores: Any) -> None:
     """Add a row's lists. Dense ones go four at a time, as memory then serves them together."""
-    first = second = third = waiting = np.int64(0)
+    first = second = third = waiting = integer(0)
     for index in range(start, end):
         if index + 16 < len(lists):
             ahead = lists[np.uint64(index + 16)]
@@ -110,7 +110,7 @@ def _add_scores(lists: Any, start: int, end: int, cells: Any, pairs: Any, scores
                     + cells[np.uint64(third + label)]
                     + cells[np.uint64(place * BLOCK + label)]
                 )
-            waiting = np.int64(0)
+            waiting = integer(0)
     for _ in range(waiting):
         for label in range(len(scores)):
             scores[label] += cells[np.uint64(first + label)]
@@ -173,7 +173,7 @@ def _score_rows(
         elif len(matrix):
             for label in range(len(scores)):
                 matrix[row, label] = odds[label] / total
-        least, filled = np.int64(floor * total), np.int64(0)
+        least, filled = integer(floor * total), integer(0)
         for label in range(len(scores)):
             if odds[label] < least:
                 continue
@@ -193,10 +193,10 @@ def _score_rows(
 def _mark_known(features: Any, lists: Any, starts: Any, known: Any) -> None:
     """A text is known by one long word or stem, or by short words that make up half of it."""
     for row in range(len(known)):
-        letters = recognised = strongest = np.int64(0)
+        letters = recognised = strongest = integer(0)
         for index in range(starts[row], starts[row + 1]):
-            evidence = np.int64(features[index] >> np.uint64(8)) & 0xFF
-            is_word = np.int64(features[index] & KIND_MASK) == WORD
+            evidence = integer(features[index] >> np.uint64(8)) & 0xFF
+            is_word = integer(features[index] & KIND_MASK) == WORD
             letters += evidence * is_word
             if lists[index] != MISSING:
                 recognised += evidence * is_word

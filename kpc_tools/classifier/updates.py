@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from kpc_tools.classifier.features import HASH_MASK, KIND_MASK, Features
-from kpc_tools.classifier.kernels import helper, kernel, map_on_threads, prefetch
+from kpc_tools.classifier.kernels import helper, integer, kernel, map_on_threads, prefetch
 from kpc_tools.classifier.weights import (
     BLOCK,
     DENSE,
@@ -108,14 +108,14 @@ class GrowingWeights(Weights):
 @helper
 def _cell_for(label: int, slot: Any, cells: Any, usage: Any, label_count: int) -> int:
     """Where a feature keeps its weight for a label, which is added if it has none."""
-    place, size = np.int64(slot.place) * BLOCK, np.int64(slot.key & SIZE_MASK)
+    place, size = integer(slot.place) * BLOCK, integer(slot.key & SIZE_MASK)
     if size == DENSE:
         return place + label
     for entry in range(size):
         if cells[np.uint64(place + 2 * entry)] == label:
             return place + 2 * entry + 1
     if size == 0 or (size > 1 and size & (size - 1) == 0):  # Full: lists double when they move.
-        old, place = place, usage[_NEXT_CELL]
+        old, place = place, integer(usage[_NEXT_CELL])
         slot.place = place // BLOCK
         if size + 1 >= label_count * _DENSE_IN_TRAINING:
             usage[_NEXT_CELL] += (label_count + 1) // 2 * 2
@@ -136,12 +136,12 @@ def _list_tasks(
     features: Any, starts: Any, gradients: Any, shard: int, shards: int, tasks: Any
 ) -> int:
     """List the index and the row of each feature that a shard has to update."""
-    count = np.int64(0)
+    count = integer(0)
     for row in range(len(gradients)):
         if gradients[row, 0] > 0:
             for index in range(starts[row], starts[row + 1]):
                 tasks[np.uint64(count), 0], tasks[np.uint64(count), 1] = index, row
-                count += np.int64(shard_of(features[np.uint64(index)], shards)) == shard
+                count += integer(shard_of(features[np.uint64(index)], shards)) == shard
     return count
 
 
@@ -188,7 +188,7 @@ def _learn(
         step = rates[feature & KIND_MASK] * scales[row] * np.float32(UNIT)
         step /= (np.sqrt(root) + damping * root) * commonness[bucket]
         for rank in range(labels.shape[1]):
-            change = np.int64(step * gradients[row, rank])
+            change = integer(step * gradients[row, rank])
             if not change:
                 break
             cell = np.uint64(_cell_for(labels[row, rank], slot, cells, usage, label_count))
@@ -200,12 +200,12 @@ def _learn(
 def _export(
     slots: Any, order: Any, cells: Any, label_count: int, least: int, keys: Any, out: Any
 ) -> tuple[int, int]:
-    key_count = end = np.int64(0)
+    key_count = end = integer(0)
     for index in range(len(order)):
         if index + 16 < len(order):
-            prefetch(cells, np.int64(slots[order[index + 16]].place) * BLOCK)
+            prefetch(cells, integer(slots[order[index + 16]].place) * BLOCK)
         slot = slots[order[index]]
-        place, size = np.int64(slot.place) * BLOCK, np.int64(slot.key & SIZE_MASK)
+        place, size = integer(slot.place) * BLOCK, integer(slot.key & SIZE_MASK)
         start = end
         for entry in range(label_count if size == DENSE else size):
             weight = cells[np.uint64(place + (entry if size == DENSE else 2 * entry + 1))]

@@ -12,7 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from kpc_tools.classifier.features import HASH_MASK
-from kpc_tools.classifier.kernels import helper, kernel, prefetch
+from kpc_tools.classifier.kernels import helper, integer, kernel, prefetch
 
 UNIT = 1024
 """The stored value of a weight of one."""
@@ -97,5 +97,5 @@ def _locate(features: Any, slots: Any, shard_size: int, lists: Any) -> None:
         if index + 32 < len(features):
             prefetch(slots, home_of(features[np.uint64(index + 32)], slots))
         slot = slots[find(features[index], slots, np.uint64(shard_size))]
-        found = np.int64(slot.place) << 16 | np.int64(slot.key & SIZE_MASK)
+        found = integer(slot.place) << 16 | integer(slot.key & SIZE_MASK)
         lists[index] = found if slot.key else MISSING
