@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
 
+from kpc_tools.domain import limits
 from kpc_tools.domain.category import Category, Role
 
 PATH_SEPARATOR = " > "
@@ -51,10 +52,10 @@ class Tree:
         return next((other for other in others if other.is_live), None)
 
     def lineage(self, category_id: str) -> list[str]:
-        """The id itself, then its ancestors upwards. It stops at a missing parent or a cycle."""
+        """The id itself, then its ancestors upwards. It stops where the tree is broken."""
         seen: dict[str, None] = {}
         category = self.get(category_id)
-        while category and category.id not in seen:
+        while category and category.id not in seen and len(seen) < limits.TREE_DEPTH:
             seen[category.id] = None
             category = self.get(category.parent)
         return list(seen)
@@ -121,5 +122,7 @@ class Tree:
                 trail.append(category.id)
                 category = self.get(category.parent)
             if category and category.id in trail:
-                found.append(self.lineage(min(trail[trail.index(category.id) :])))
+                loop = trail[trail.index(category.id) :]
+                first = loop.index(min(loop))
+                found.append(loop[first:] + loop[:first])
         return found
