@@ -33,7 +33,9 @@ _SCHEDULE = {
     "rest": (0.002, 0.02),
     "least_weight": (0.005, 0.05),
 }
-_FEW_ROWS, _MANY_ROWS = 30_000, 1_000_000
+_SCHEDULE_ROWS = (30_000, 1_000_000)
+# A feature costs as much time however little it counts, so the dear ones fade out sooner.
+_IMPORTANCE_ROWS = (30_000, 150_000)
 
 
 @dataclass(frozen=True)
@@ -65,9 +67,13 @@ class Recipe:
 
 
 def recipe_for(rows: int) -> Recipe:
-    def between(ends: tuple[float, float]) -> float:
-        return float(np.interp(np.log(rows), np.log([_FEW_ROWS, _MANY_ROWS]), ends))
+    def between(ends: tuple[float, float], row_range: tuple[int, int]) -> float:
+        return float(np.interp(np.log(rows), np.log(row_range), ends))
 
-    importance = [between(_IMPORTANCE[kind]) for kind in range(features.KIND_COUNT)]
-    schedule: dict[str, Any] = {name: between(ends) for name, ends in _SCHEDULE.items()}
+    importance = [
+        between(_IMPORTANCE[kind], _IMPORTANCE_ROWS) for kind in range(features.KIND_COUNT)
+    ]
+    schedule: dict[str, Any] = {
+        name: between(ends, _SCHEDULE_ROWS) for name, ends in _SCHEDULE.items()
+    }
     return Recipe(np.array(importance, np.float32), **schedule)
