@@ -5,7 +5,7 @@ from collections.abc import Callable, Mapping
 from os import PathLike
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 import polars as pl
 
@@ -38,6 +38,7 @@ def predict_on_spark(
     `model` is a folder on the driver, and is sent to the workers. With `broadcast=False`, which
     Spark Connect needs, each worker reads that same path itself.
     """
+    import pandas as pd
     from pyspark.sql import functions, types
 
     folder = Path(model).resolve()
@@ -53,8 +54,9 @@ def predict_on_spark(
     def load() -> Model:
         return _unpacked(files.value) if broadcast else _same_version(folder, version)
 
-    def predict(texts: Any) -> Any:
-        cells = pl.from_pandas(texts).cast(pl.String)
+    # Spark reads these annotations to learn how to call it.
+    def predict(texts: pd.Series) -> pd.DataFrame:
+        cells = pl.Series(texts).cast(pl.String)
         return predict_texts(_once(version, load), cells, top, prefix).to_pandas()
 
     fields = [

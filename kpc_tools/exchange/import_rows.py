@@ -102,13 +102,11 @@ def _with_categories(rows: pl.DataFrame, labels: LabelReader) -> pl.DataFrame:
     meanings = labels.meanings(rows["label"].filter(rows["reason"].is_null()).unique())
     cells = [(label, *meaning) for label, meaning in meanings.items()]
     known = pl.DataFrame(cells, schema=_MEANINGS, orient="row")
-    return (
-        rows.join(known, on="label", how="left", maintain_order="left")
-        .with_columns(
-            reason=pl.coalesce("reason", "label_reason"),
-            detail=pl.when(IS_TAKEN).then("label_detail"),
-        )
-        .drop("label", "label_reason", "label_detail")
+    found = rows.select("label").join(known, on="label", how="left", maintain_order="left")
+    return rows.drop("label").with_columns(
+        found["category"],
+        reason=pl.coalesce("reason", found["label_reason"]),
+        detail=pl.when(IS_TAKEN).then(found["label_detail"]),
     )
 
 
@@ -150,7 +148,7 @@ def _plan_rows(plan: Plan, taken: pl.DataFrame, golden: pl.DataFrame) -> None:
         plan.notes.append(f"Other spellings of the same ids were relabelled too: {others:,}.")
     new = taken.filter(~pl.col("is_present"))
     # One id stands in one category, so a new spelling joins rows that await their successor.
-    waiting = plan.snapshot.rows.join(golden, on=["path", "line", "category"], how="anti")
+    waiting = plan.snapshot.rows.filter(pl.col("category") != golden["category"])
     if len(waiting):
         homes = waiting.select("id", "category").join(decided, on="id", how="anti").unique("id")
         new = new.update(homes, on="id")

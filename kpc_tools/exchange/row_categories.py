@@ -5,14 +5,17 @@ from typing import NamedTuple
 
 from kpc_tools.domain import limits
 from kpc_tools.domain.category import Category
+from kpc_tools.domain.errors import did_you_mean
 from kpc_tools.domain.lookup import CategoryFinder
 from kpc_tools.domain.tree import PATH_SEPARATOR, Tree
-from kpc_tools.domain.wording import quoted
+from kpc_tools.domain.wording import quoted, shorten
 from kpc_tools.edit.plan import make_category
 from kpc_tools.exchange.incoming_rows import LEVEL_BREAK
 from kpc_tools.exchange.path_ids import NamePath, PathIds, split_path
 
 UNKNOWN = "unknown category"
+# Looking for a near name reads the whole tree, which a flood of unknown labels would repeat.
+_SUGGESTED_LABELS = 20
 
 
 class Meaning(NamedTuple):
@@ -26,6 +29,7 @@ class LabelReader:
     def __init__(self, tree: Tree, *, create: bool, separator: str) -> None:
         self._tree, self._create, self._separator = tree, create, separator
         self._finder, self._ids = CategoryFinder(tree), PathIds(tree)
+        self._unknown = 0
         self.created: dict[str, Category] = {}
         self.redirected: set[str] = set()
         """Retired categories whose rows go to their successor."""
@@ -47,7 +51,7 @@ class LabelReader:
         if not all(path):
             return Meaning(None, "empty level in the category")
         if not self._create:
-            return Meaning(None, UNKNOWN, "--create would add it")
+            return Meaning(None, UNKNOWN, self._nearest(label))
         if len(path) > limits.TREE_DEPTH or max(map(len, path)) > limits.NAME_CHARACTERS:
             return Meaning(None, "category too long or too deep")
         return self._made(path)
@@ -62,6 +66,13 @@ class LabelReader:
         typed = label if label in self._tree else PATH_SEPARATOR.join(path)
         found = [category.id for category in self._finder.matches(typed)]
         return [exact] if exact and self._create and len(found) > 1 else found
+
+    def _nearest(self, label: str) -> str | None:
+        self._unknown += 1
+        if self._unknown > _SUGGESTED_LABELS:
+            return None
+        words = {word for category in self._tree for word in (category.id, category.name)}
+        return did_you_mean(shorten(label, 200), words, otherwise="") or None
 
     def _current(self, category_id: str) -> Meaning:
         if successor := self._tree.exact_successor(category_id):

@@ -32,13 +32,14 @@ def with_golden_ids(rows: pl.DataFrame, golden: pl.DataFrame) -> pl.DataFrame:
         rows = rows.with_columns(id=pl.coalesce(agreeing, any_other, "id")).drop("key")
     padded = golden.filter(pl.col("id").str.contains("^0+[0-9]{6,}$"))
     padded = padded.select(pl.col("id").str.strip_chars_start("0"), "text", known="id")
-    padded = padded.join(golden, on=["id", "text"], how="anti").sort("known")
+    padded = padded.join(golden.select("id"), on="id", how="anti").sort("known")
     return rows.with_columns(id=pl.coalesce(_joined(rows, padded, ["id", "text"])["known"], "id"))
 
 
 def with_fates(rows: pl.DataFrame, golden: pl.DataFrame, *, overwrite: bool) -> pl.DataFrame:
     """Rejects contradictions, and adds `relabels`, `is_repeated` and `is_present`."""
-    golden = golden.join(rows.select("id"), on="id", how="semi")
+    if len(golden) > len(rows):
+        golden = golden.join(rows.select("id"), on="id", how="semi")
     standing = golden.group_by("id").agg(
         golden=pl.col("category").min(), is_models=pl.col("by_model").all()
     )
@@ -80,7 +81,13 @@ def _without_rivals(rows: pl.DataFrame) -> pl.DataFrame:
 
 
 def _joined(rows: pl.DataFrame, more: pl.DataFrame, on: list[str]) -> pl.DataFrame:
-    return rows.join(more.unique(on, keep="first"), on=on, how="left", maintain_order="left")
+    """`rows` with the other columns of their first match in `more`."""
+    if more.is_empty():
+        empty = more.drop(on).schema
+        return rows.with_columns(pl.lit(None, kind).alias(name) for name, kind in empty.items())
+    # Joining only the keys spares a copy of every text.
+    found = rows.select(on).join(more.unique(on, keep="first"), on, "left", maintain_order="left")
+    return rows.hstack(found.drop(on))
 
 
 def _rejecting(rows: pl.DataFrame, when: pl.Expr, reason: str, detail: pl.Expr) -> pl.DataFrame:

@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from kpc_tools.domain.problem import Problem
-from kpc_tools.domain.wording import count
+from kpc_tools.domain.wording import count, first_few
 from kpc_tools.edit.apply import Outcome
 from kpc_tools.exchange.import_rows import RowImport
 from kpc_tools.exchange.import_tree import TreeImport
@@ -57,7 +57,9 @@ def row_import_report(result: RowImport, outcome: Outcome, *, details: bool) -> 
     rows = [[f"{rows:,}", fate] for fate, rows in counts.items() if rows or fate == "added"]
     parts: list[Part] = [Table([">Rows", f"Of {result.read:,} read"], rows)]
     if result.created:
-        parts.append(Line(f"New categories: {len(result.created):,}."))
+        names = first_few(map(outcome.after.tree.path, result.created), 4)
+        size = count(len(result.created), "new category", "new categories")
+        parts.append(Line((f"{size}: ", Literal(names))))
     if result.rejects_file:
         where = Code(str(result.rejects_file))
         parts.append(Line(("The rejected rows, each with its reason, are in ", where)))

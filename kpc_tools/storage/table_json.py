@@ -15,7 +15,7 @@ from kpc_tools.storage.table_types import BadRow, Header, Table, Wanted, named_h
 from kpc_tools.storage.text_blocks import read_lines
 
 _LONGEST_WHOLE_NUMBER = 40
-_ONE_OBJECT = 'write each row as one object, such as {"text": "Kefir"}'
+_ONE_OBJECT = 'write each row as one object, such as {"text": "Kefir"}; name a list .json'
 
 Record = dict[str, Any]
 

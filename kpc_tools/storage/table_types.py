@@ -1,5 +1,6 @@
 """A table of text cells, and how its columns are recognised."""
 
+import re
 import unicodedata
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
@@ -16,6 +17,7 @@ TEXT_NAMES = ("text", "name", "title")
 PRODUCT_NAMES = ("product", "product name", "product_name", "product title", "product_title")
 """What other people's tables call the text."""
 PRODUCT_ID_NAMES = ("gtin", "ean", "upc", "sku", "product id", "product_id")
+_NO_BREAK_SPACES = "\u00a0\u2007\u202f"
 
 
 def column_key(name: str) -> str:
@@ -87,7 +89,8 @@ def choose_header(candidates: Iterable[Candidate], wanted: Wanted, path: str) ->
     """The first line with the most wanted columns, so that titles above it are passed."""
     filled = [candidate for candidate in candidates if _filled(candidate[1])]
     if not filled:
-        raise KpcError("the file is empty: it has no header", hint=wanted.hint, path=path)
+        hint = "check the path, and that whatever wrote the file finished"
+        raise KpcError("the file is empty: it has no header", hint=hint, path=path)
     if wanted.given_header:
         return _checked((0, wanted.given_header, _fitting(filled, wanted, path)), wanted, path)
 
@@ -183,7 +186,7 @@ class Table:
         return self.cells.to_series(self.header.positions[role]).alias(role)
 
     def column(self, role: str) -> pl.Series:
-        """A wanted column without outer white space, and with its accents composed."""
+        """A wanted column without outer white space, with plain spaces and composed accents."""
         return tidy_cells(self.raw(role))
 
     def require_readable(self) -> "Table":
@@ -194,14 +197,13 @@ class Table:
 
 
 def tidy_text(text: str) -> str:
-    return unicodedata.normalize("NFC", text.strip())
+    return unicodedata.normalize("NFC", re.sub(f"[{_NO_BREAK_SPACES}]", " ", text.strip()))
 
 
 def tidy_cells(cells: pl.Series) -> pl.Series:
     # Finding the few untidy cells is several times faster than rewriting them all.
-    untidy = cells.str.contains(r"^\s|\s$|[\p{M}\u1160-\u11ff]").arg_true()
+    untidy = cells.str.contains(rf"^\s|\s$|[\p{{M}}\u1160-\u11ff{_NO_BREAK_SPACES}]").arg_true()
     if untidy.is_empty():
         return cells
-    return cells.clone().scatter(
-        untidy, cells.gather(untidy).str.strip_chars().str.normalize("NFC")
-    )
+    spaced = cells.gather(untidy).str.strip_chars().str.replace_all(f"[{_NO_BREAK_SPACES}]", " ")
+    return cells.clone().scatter(untidy, spaced.str.normalize("NFC"))

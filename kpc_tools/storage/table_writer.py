@@ -1,14 +1,14 @@
 """The one table writer: batches of rows in, the format that the file's suffix names out."""
 
 import codecs
+import io
 import sys
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
-from tempfile import TemporaryDirectory
-from typing import IO
+from typing import IO, Any
 
 import polars as pl
 
@@ -119,32 +119,36 @@ def _write_parquet(stream: IO[bytes], batches: Iterable[pl.DataFrame]) -> None:
 
 
 def _write_workbook(stream: IO[bytes], batches: Iterable[pl.DataFrame], path: Path) -> None:
-    """Text is stored as text, so that it neither runs as a formula nor loses leading zeros."""
+    """Built in memory, since XlsxWriter cannot clean up after a failed write to disk."""
     import xlsxwriter
 
-    with (
-        TemporaryDirectory() as scratch,
-        xlsxwriter.Workbook(stream, {"constant_memory": True, "tmpdir": scratch}) as book,
-    ):
-        sheet, text = book.add_worksheet(), book.add_format({"num_format": "@"})
-        number, bold = book.add_format(), book.add_format({"bold": True})
-        sheet.freeze_panes(1, 0)
-        row = 0
-        for batch in batches:
-            batch = _for_sheet(batch, row, path)
-            if row == 0:
-                # What people type into empty cells must stay text too, such as the id `01.1`.
-                for at, column in enumerate(batch):
-                    sheet.set_column(at, at, _column_width(column), text)
-                    sheet.write_string(0, at, column.name, bold)
-                row = 1
-            for cells in batch.iter_rows():
-                for at, cell in enumerate(cells):
-                    if isinstance(cell, float):
-                        sheet.write_number(row, at, cell, number)
-                    elif cell:
-                        sheet.write_string(row, at, cell, text)
-                row += 1
+    sheet_rows, height = [], 0
+    for batch in batches:
+        sheet_rows.append(_for_sheet(batch, height + 1, path))
+        height += len(batch)
+    content = io.BytesIO()
+    with xlsxwriter.Workbook(content, {"in_memory": True}) as book:
+        _fill_sheet(book, pl.concat(sheet_rows, how="vertical_relaxed"))
+    stream.write(content.getbuffer())
+
+
+def _fill_sheet(book: Any, rows: pl.DataFrame) -> None:
+    """Text is stored as text, so that it neither runs as a formula nor loses leading zeros."""
+    sheet = book.add_worksheet()
+    text, number, bold = map(book.add_format, ({"num_format": "@"}, {}, {"bold": True}))
+    sheet.freeze_panes(1, 0)
+    for at, column in enumerate(rows):
+        # What people type into empty cells must stay text too, such as the id `01.1`.
+        sheet.set_column(at, at, _column_width(column), text)
+        sheet.write_string(0, at, column.name, bold)
+        for row, cell in enumerate(column, start=1):
+            if isinstance(cell, float):
+                sheet.write_number(row, at, cell, number)
+            elif cell and cell.startswith("<r>") and cell.endswith("</r>"):
+                # XlsxWriter would take this for its own markup, and write it unescaped.
+                sheet.write_rich_string(row, at, cell[:1], number, cell[1:], text)
+            elif cell:
+                sheet.write_string(row, at, cell, text)
 
 
 def _for_sheet(batch: pl.DataFrame, rows_before: int, path: Path) -> pl.DataFrame:
@@ -153,7 +157,7 @@ def _for_sheet(batch: pl.DataFrame, rows_before: int, path: Path) -> pl.DataFram
         [c if c.dtype == pl.Float64 and c.is_finite().all() else column_as_text(c) for c in batch]
     )
     hint = "write .csv or .parquet instead"
-    if max(rows_before, 1) + len(batch) > _SHEET_ROWS:
+    if rows_before + len(batch) > _SHEET_ROWS:
         raise KpcError(f"a sheet holds at most {_SHEET_ROWS:,} rows", hint=hint, path=path)
     if any(_longest(column) > _CELL_CHARACTERS for column in batch):
         message = f"a sheet's cell holds at most {_CELL_CHARACTERS:,} characters"

@@ -2,9 +2,8 @@
 
 import io
 import re
-from bisect import bisect_left
 from collections.abc import Iterable
-from itertools import accumulate, pairwise
+from itertools import pairwise
 
 import polars as pl
 
@@ -73,12 +72,21 @@ class RowFile:
         end = len(self._lines)
         while self._lines[end - 2].isspace():
             end -= 1
-        blocks = (
-            cells.select(record=record, line=before.fill_null(end))
-            .group_by("line")
-            .agg(pl.col("record").str.join("").cast(pl.Binary))
+        records = (
+            cells.lazy().select(record=record).collect().with_columns(line=before.fill_null(end))
         )
-        for line, block in blocks.iter_rows():
+        if before.null_count() == len(before):
+            # Grouping millions of rows only to append them all takes twice as long.
+            joined = io.BytesIO()
+            records.select("record").write_csv(
+                joined, include_header=False, quote_style="never", line_terminator=""
+            )
+            blocks = [(end, joined.getvalue())]
+        else:
+            blocks = (
+                records.group_by("line").agg(pl.col("record").str.join("").cast(pl.Binary)).rows()
+            )
+        for line, block in blocks:
             self._inserted[line] = self._inserted.get(line, b"") + block
 
     def _quoted(self, cell: pl.Expr, always: bool) -> pl.Expr:
@@ -118,15 +126,25 @@ def halved(content: bytes, path: str) -> list[bytes]:
     header_lines, row_lines = zip(
         *((part.header.line, part.lines) for part in batches), strict=True
     )
-    offsets = pl.Series(accumulate(map(len, content.splitlines(keepends=True)), initial=0))
-    starts = offsets.gather(pl.concat(row_lines) - 1).to_list()
+    offsets = _line_starts(content)
+    starts = offsets.gather(pl.concat(row_lines) - 1)
     header = content[: offsets[header_lines[0]]]
 
     def cuts(start: int, end: int) -> list[int]:
-        middle = starts[min(bisect_left(starts, (start + end) // 2), len(starts) - 1)]
+        middle = starts[min(starts.search_sorted((start + end) // 2, "left"), len(starts) - 1)]
         if len(header) + end - start <= HALVING_BYTES or not start < middle < end:
             return []
         return [*cuts(start, middle), middle, *cuts(middle, end)]
 
     bounds = [len(header), *cuts(len(header), len(content)), len(content)]
     return [header + content[start:end] for start, end in pairwise(bounds)]
+
+
+def _line_starts(content: bytes) -> pl.Series:
+    import numpy as np
+
+    codes = np.frombuffer(content, np.uint8)
+    is_end = codes == ord("\n")
+    if b"\r" in content:
+        is_end[:-1] |= (codes[:-1] == ord("\r")) & ~is_end[1:]
+    return pl.Series(np.concatenate([[0], np.flatnonzero(is_end) + 1]))

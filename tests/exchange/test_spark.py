@@ -17,6 +17,8 @@ def spark(tmp_path_factory):
         session = (
             SparkSession.builder.master("local[2]")
             .config("spark.ui.enabled", "false")
+            # A short run is over before Java's optimising compiler pays for itself.
+            .config("spark.driver.extraJavaOptions", "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC")
             .config("spark.sql.execution.arrow.maxRecordsPerBatch", "20")
             .config("spark.sql.warehouse.dir", str(tmp_path_factory.mktemp("warehouse")))
             .getOrCreate()
@@ -46,7 +48,7 @@ def test_spark_gives_what_kpc_predict_gives_and_each_worker_loads_once(
             yield pd.DataFrame([(os.getpid(), id(each)) for each in _loaded.values()] or [(0, 0)])
 
     def loads():
-        return frame.mapInPandas(models_in_worker, "process long, model long").collect()
+        return frame.select("n").mapInPandas(models_in_worker, "process long, model long").collect()
 
     seen = set()
     for broadcast in (True, False):

@@ -47,7 +47,7 @@ def test_reads_what_the_csv_module_writes(rows, separator, newline, quoting, bat
 @pytest.mark.parametrize(
     ("content", "texts"),
     [
-        pytest.param("\ufeff ID ; Text \n\n;\n1; Cafe\u0301 \n", ["Café"], id="as-saved"),
+        pytest.param("\ufeff ID ; Text \n\n;\n1; Cafe\u0301\xa01l \n", ["Café 1l"], id="as-saved"),
         pytest.param("Products, May\n\nsku,title\n1,a", ["a"], id="title-with-comma"),
         pytest.param("sep=;\nid;text\n1;a,b\n", ["a,b"], id="separator-line"),
         pytest.param("id,text,,\n1,a\n2,b,,,\n", ["a", "b"], id="spare-separators"),

@@ -13,6 +13,7 @@ from kpc_tools.storage.table_writer import without_formula_guard, write_batches,
 
 WANTED = Wanted({"id": ("id",), "text": ("text",)})
 AWKWARD = ["=1+1", "'=1+1", " @home", "-5%", "it's", 'a "b", c;\td', "two\nlines", "NA", "", "Сыр"]
+AWKWARD += ["<r><t>a&b</t></r>"]
 ROWS = pl.DataFrame({"id": [f"0{n}" for n in range(len(AWKWARD))], "text": AWKWARD})
 SUFFIXES = [".csv", ".tsv", ".parquet", ".jsonl", ".xlsx"]
 
