@@ -146,6 +146,7 @@ def swap_labels(rows: pl.DataFrame, tree: Tree, between_siblings: bool) -> pl.Da
 
 def cleanlab_rankings(root: Path) -> dict[str, list[str]]:
     """Ids, worst first, by each of cleanlab's scores, from the very models that the audit used."""
+    from cleanlab.filter import find_label_issues
     from cleanlab.rank import get_label_quality_scores
 
     validation, parts = CrossValidation(Repository(root).head()), []
@@ -157,8 +158,10 @@ def cleanlab_rankings(root: Path) -> dict[str, list[str]]:
             given = rows["truth"].cast(pl.Enum(model.labels)).to_physical().to_numpy().astype(int)
             probabilities = model.probabilities(rows["text"])
             scores = {m: get_label_quality_scores(given, probabilities, method=m) for m in methods}
+            is_issue = find_label_issues(given, probabilities, n_jobs=1)
+            scores["find_label_issues"] = np.where(is_issue, scores["self_confidence"], np.inf)
             parts.append(pl.DataFrame({"id": rows["id"], **scores}))
-    return {method: pl.concat(parts).sort(method)["id"].to_list() for method in methods}
+    return {method: pl.concat(parts).sort(method)["id"].to_list() for method in scores}
 
 
 def audit(arguments: argparse.Namespace) -> None:

@@ -39,7 +39,7 @@ def draw(session: Session, view: View, width: int, height: int) -> Spans:
     title = f" {printable(session.queue.path.name)}   {done:,} answered, {left:,} to go"
     body = _question(session, view, width, height) if session.item else _ending(done)
     top = [[("bar", title.ljust(width))], [], *body]
-    bottom = [_status(session, view, width), _key_help(session, view)]
+    bottom = [*_status(session, view, width), _key_help(session, view)]
     room = max(0, height - len(bottom))
     lines = top[:room] + [[]] * (room - len(top)) + bottom
     spans = [(f"class:{style}", text) for line in lines for style, text in [*line, ("", "\n")]]
@@ -90,14 +90,14 @@ def _ending(done: int) -> Iterator[Spans]:
     yield [("", f" Enter writes {count(done, 'answer')} to the golden set.")]
 
 
-def _status(session: Session, view: View, width: int) -> Spans:
+def _status(session: Session, view: View, width: int) -> list[Spans]:
     if view.warning:
-        return [("warning", f" {printable(view.warning)}")]
+        return [[("warning", f" {line}")] for line in _wrapped(view.warning, width, 3)]
     if not session.answered:
         return []
     item, category = session.answered[-1]
     verdict = printable(session.choices.tree.name(category)) if category else "skipped"
-    return [("quiet", f" Saved: {_wrapped(item.text, width // 2, 1)[0]} → {verdict}")]
+    return [[("quiet", f" Saved: {_wrapped(item.text, width // 2, 1)[0]} → {verdict}")]]
 
 
 def _key_help(session: Session, view: View) -> Spans:

@@ -1,11 +1,11 @@
 """Finding the labels that the rest of the golden set contradicts."""
 
-import io
 from dataclasses import dataclass
 
 import numpy as np
 import polars as pl
 
+from kpc_tools.classifier.base import Classifier
 from kpc_tools.classifier.keys import FOLD_COUNT
 from kpc_tools.domain.progress import Progress, silent
 from kpc_tools.evaluation.cross_validation import CrossValidation
@@ -15,6 +15,7 @@ from kpc_tools.labelling.advisers import offerable
 from kpc_tools.labelling.choices import Choices
 from kpc_tools.labelling.queue import Suggestions, queue_table
 from kpc_tools.labelling.reviews import unreviewed
+from kpc_tools.labelling.scores import Values
 from kpc_tools.labelling.texts import asked_once
 from kpc_tools.metrics.calibration import Calibration
 from kpc_tools.storage.cache import cache_key, code_version
@@ -22,6 +23,9 @@ from kpc_tools.storage.snapshot import Snapshot
 
 _CELLS_AT_ONCE = 20_000_000
 _SUGGESTIONS = 3
+# Both were tuned on labels swapped on purpose.
+_CONTEXT_WEIGHT = 3.0
+_PLACE_WEIGHT = 0.75
 
 
 @dataclass(frozen=True)
@@ -43,7 +47,7 @@ def audit(
     require_trainable(snapshot)
     choices = Choices(snapshot.tree, snapshot.label_map)
     validation = CrossValidation(snapshot, progress, "on each fold")
-    calibration, rows = judged_rows(validation)
+    calibration, rows = _judged_rows(validation)
     if branch:
         inside = [branch, *(category.id for category in snapshot.tree.descendants(branch))]
         rows = rows.filter(pl.col("category").is_in(inside))
@@ -59,37 +63,47 @@ def audit(
     )
 
 
-def judged_rows(validation: CrossValidation) -> tuple[Calibration, pl.DataFrame]:
+def _judged_rows(validation: CrossValidation) -> tuple[Calibration, pl.DataFrame]:
     """Each scored row's prediction, with a `suspicion` where that contradicts its label."""
-    folds = [_with_own_probability(validation, fold) for fold in range(FOLD_COUNT)]
+    folds = [_with_surprise(validation, fold) for fold in range(FOLD_COUNT)]
     calibration, rows = calibrate(pl.concat(folds))
-    suspicion = pl.col("probability").log() - pl.col("own").clip(lower_bound=1e-30).log()
+    is_right = pl.col("truth") == pl.col("predicted")
+    # The model is believed less where it is often wrong, or several near-duplicates say otherwise;
+    # and more where a near-duplicate has the label that it predicts.
+    precision = ((is_right.sum() + 1) / (pl.len() + 2)).over("predicted")
+    context = precision.log() - pl.len().over("key", "truth").log() + is_right.any().over("key")
+    suspicion = pl.col("surprise") + _CONTEXT_WEIGHT * context
     return calibration, rows.with_columns(suspicion=suspicion.cast(pl.Float64).round(4))
 
 
-def _with_own_probability(validation: CrossValidation, fold: int) -> pl.DataFrame:
-    """Adds `own`, the probability of a contradicted row's label, however far down it ranks."""
+def _with_surprise(validation: CrossValidation, fold: int) -> pl.DataFrame:
     rows = validation.predictions([fold]).filter(pl.col("truth").is_not_null())
     cache = validation.snapshot.cache
     key = cache_key("audit", code_version("labelling"), validation.fingerprint, fold)
-    if stored := cache.get(key):
-        return rows.with_columns(own=pl.Series(np.load(io.BytesIO(stored))).fill_nan(None))
-    own = np.full(len(rows), np.nan, np.float32)
-    missed = ((rows["truth"] != rows["predicted"]) & rows["known"]).arg_true().to_numpy()
-    if len(missed):
-        classifier = validation.model(fold)
-        # A label whose rows all stand in this fold is unknown to its model, which says nothing.
-        truths = rows["truth"].cast(pl.Enum(classifier.labels), strict=False).to_physical()
-        missed = missed[truths.gather(missed).is_not_null().to_numpy()]
-        for part in np.array_split(
-            missed, len(missed) * len(classifier.labels) // _CELLS_AT_ONCE + 1
-        ):
-            probabilities = classifier.probabilities(rows["text"].gather(part))
-            own[part] = probabilities[np.arange(len(part)), truths.gather(part).to_numpy()]
-    buffer = io.BytesIO()
-    np.save(buffer, own)
-    cache.put(key, buffer.getvalue())
-    return rows.with_columns(own=pl.Series(own).fill_nan(None))
+    stored = cache.get(key)
+    if stored is None:
+        surprise = np.full(len(rows), np.nan, np.float32)
+        missed = ((rows["truth"] != rows["predicted"]) & rows["known"]).arg_true().to_numpy()
+        if len(missed):
+            surprise[missed] = _surprise(validation.model(fold), rows[missed])
+        cache.put(key, stored := surprise.tobytes())
+    return rows.with_columns(surprise=pl.Series(np.frombuffer(stored, np.float32)).fill_nan(None))
+
+
+def _surprise(classifier: Classifier, rows: pl.DataFrame) -> Values:
+    """How improbable each row's label is, and how far down it ranks.
+
+    A label whose rows all stand in this fold is unknown to the model, which then says nothing.
+    """
+    parts = []
+    for part in rows.iter_slices(max(1, _CELLS_AT_ONCE // len(classifier.labels))):
+        truths = part["truth"].cast(pl.Enum(classifier.labels), strict=False).to_physical()
+        probabilities = classifier.probabilities(part["text"])
+        own = probabilities[np.arange(len(part)), truths.fill_null(0).to_numpy()]
+        place = 1 + (probabilities > own[:, None]).sum(axis=1)
+        surprise = _PLACE_WEIGHT * np.log(place) - np.log(own.clip(min=1e-30))
+        parts.append(np.where(truths.is_null().to_numpy(), np.nan, surprise))
+    return np.concatenate(parts)
 
 
 def _suggestions(

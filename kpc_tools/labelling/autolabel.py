@@ -105,3 +105,6 @@ def _plan_removal(plan: Plan) -> None:
     rows = plan.snapshot.rows.filter("by_model")
     if len(rows):
         plan.remove_rows(rows)
+    for file in plan.snapshot.golden_files():
+        if len(file.rows) and file.rows["by_model"].all() and not file.bad_rows:
+            plan.write_file(file.path, None)

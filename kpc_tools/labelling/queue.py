@@ -106,8 +106,9 @@ class Queue:
         return self.path.suffix.lower() in (*PARQUET_SUFFIXES, *JSON_LINES_SUFFIXES)
 
 
-def read_queue(path: Path, encoding: str | None = None) -> Queue:
-    table = without_formula_guard(read_table(path, _WANTED, encoding).require_readable())
+def read_queue(path: Path, encoding: str | None = None, sheet: str | None = None) -> Queue:
+    wanted = replace(_WANTED, sheet=sheet)
+    table = without_formula_guard(read_table(path, wanted, encoding).require_readable())
     if table.has("suggestion_1") and not table.has(KEY_COLUMN):
         raise KpcError(
             f"the column {KEY_COLUMN} is gone, so ids that a spreadsheet changed are lost",

@@ -19,7 +19,7 @@ def test_sure_rows_are_added_unscored_and_come_out_again(shop):
     assert shop.json("evaluate")["overall"]["rows_scored"] == 900
     assert shop.json("autolabel", pool)["added"] == 0
     assert shop.json("autolabel", "--remove")["rows_affected"] == 120
-    assert sorted(shop.head().rows.select("id", "text", "category").rows()) == product_rows()
+    assert shop.git("status", "--porcelain") == ""
 
 
 def test_an_accepted_ancestor_is_not_enough(shop):

@@ -1,5 +1,6 @@
 import pytest
 
+from kpc_tools.labelling.queue import read_queue
 from kpc_tools.labelling.strategy_names import StrategyName
 from tests.labelling.queues import fill, golden, read_rows, suggest, write_pool
 from tests.support import SHOP_TREE, product_rows
@@ -168,3 +169,23 @@ def test_a_pool_with_lost_digits_is_refused_by_line(shop):
     pool = write_pool(shop, [("1", "Ayran"), ("4.6E+12", "Tan")])
     result = shop.kpc("suggest", pool, "--output", shop.root / "queue.csv", status=2)
     assert "pool.csv:3: a spreadsheet has turned the id" in result.stderr
+
+
+@pytest.mark.parametrize("options", [[], ["--for", "tea"], ["--split", 2]])
+@pytest.mark.parametrize("name", ["queue.csv", "queue.xlsx"])
+def test_an_empty_pool_gives_an_empty_queue(shop, name, options):
+    arguments = ("suggest", write_pool(shop, []), "--output", shop.root / name, *options)
+    assert shop.json(*arguments)["rows"] == 0
+    for path in shop.json(*arguments)["queues"]:
+        assert shop.json("label", path, "--apply")["files"] == []
+
+
+@pytest.mark.parametrize("name", ["queue.tsv", "queue.jsonl", "queue.parquet", "queue.xlsx"])
+def test_awkward_texts_survive_every_format(project, name):
+    texts = ['two\nlines, "quoted"', "@cmd\ttab", "1/2", "-", "ctrl\x01 _x0041_ 茶", "007"]
+    project.tree("id: only, name: Only")
+    queue = suggest(
+        project, write_pool(project, [(f"-0{n}", t) for n, t in enumerate(texts)]), name=name
+    )
+    items = read_queue(queue).items
+    assert {(item.text, item.fault) for item in items} == {(text, None) for text in texts}

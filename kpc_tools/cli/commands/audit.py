@@ -43,12 +43,14 @@ def command(
     from kpc_tools.labelling.audit import audit
     from kpc_tools.labelling.queue_files import queue_paths, write_queues
     from kpc_tools.labelling.reviews import read_reviews
+    from kpc_tools.lint.engine import require_no_errors
     from kpc_tools.render.labelling import audit_json, audit_report
 
     if people > 1 and not output:
         raise click.UsageError("--split needs --output")
     repository = options.open_repository()
     head = repository.head().require_readable()
+    require_no_errors(head, ["invalid-row"])
     branch = branch and CategoryFinder(head.tree).find(branch).id
     paths = queue_paths(output, people, repository.root, head) if output else []
     found = audit(head, read_reviews(repository.root), count, branch, progress_bar)

@@ -27,6 +27,7 @@ from kpc_tools.domain.wording import shell_word
 )
 @click.option("--dry-run", is_flag=True, help="With --apply: show the diff, and write nothing.")
 @options.encoding_option
+@click.option("--sheet", metavar="NAME", help="Which sheet of a workbook holds the queue.")
 @options.against_option
 @options.format_option()
 def command(
@@ -35,6 +36,7 @@ def command(
     on_conflict: str,
     dry_run: bool,
     encoding: str | None,
+    sheet: str | None,
     against: str | None,
     output_format: str,
 ) -> None:
@@ -61,7 +63,7 @@ def command(
         hint = f"fill in the category column, then: kpc label {shell_word(str(queue_file))} --apply"
         raise KpcError("labelling row by row needs a terminal", hint=hint)
     with log.held(repository.root):
-        queue = read_queue(queue_file, encoding)
+        queue = read_queue(queue_file, encoding, sheet)
         if not only_apply:
             from kpc_tools.cli.label_screen import LabelScreen
             from kpc_tools.labelling.session import Session

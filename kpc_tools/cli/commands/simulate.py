@@ -7,8 +7,10 @@ from kpc_tools.cli.output import print_result, progress_bar
 from kpc_tools.labelling.strategy_names import StrategyName
 
 
-def _number(name: str, default: int, help_text: str, least: int = 1) -> options.Decorator:
-    limits = click.IntRange(least, 10_000_000)
+def _number(
+    name: str, default: int, help_text: str, least: int = 1, most: int = 10_000_000
+) -> options.Decorator:
+    limits = click.IntRange(least, most)
     return click.option(
         name, type=limits, default=default, show_default=True, metavar="N", help=help_text
     )
@@ -30,7 +32,7 @@ def _number(name: str, default: int, help_text: str, least: int = 1) -> options.
     help="Labels in each round. Default: a 30th of the pool, at most 1,000.",
 )
 @_number("--rounds", 10, "Batches to choose.")
-@_number("--seeds", 3, "Repeats to average, each with its own test split.")
+@_number("--seeds", 3, "Repeats to average, each with its own test split.", most=200)
 @_number("--pool-size", 120_000, "The most rows to sample as the pool.")
 @click.option(
     "--test-share",
@@ -61,6 +63,7 @@ def command(
     """Replay the labelling loop on the golden set, to see which strategy saves the most labels."""
     from kpc_tools.labelling.curves import Loop
     from kpc_tools.labelling.simulate import simulate, usual_batch
+    from kpc_tools.lint.engine import require_no_errors
     from kpc_tools.render.learning_curves import curves_report, curves_svg
     from kpc_tools.storage.files import state_folder, write_whole
 
@@ -68,6 +71,7 @@ def command(
         raise click.UsageError("the plot is an SVG image, so --plot must end in .svg")
     repository = options.open_repository()
     head = repository.head()
+    require_no_errors(head)
     names = [*map(StrategyName, strategies or ("default", "margin")), StrategyName.RANDOM]
     batch = batch or usual_batch(min(pool_size, head.label_map.rows_kept))
     loop = Loop(initial, batch, rounds, seeds, pool_size, test_share)

@@ -68,6 +68,7 @@ def command(
     from kpc_tools.labelling.queue_files import queue_paths, write_queues
     from kpc_tools.labelling.reviews import read_reviews
     from kpc_tools.labelling.suggest import Picker
+    from kpc_tools.lint.engine import require_no_errors
     from kpc_tools.render.labelling import picked_json, picked_report
 
     if strategy and (target or not pool):
@@ -78,6 +79,7 @@ def command(
         InputFile(pool).require_apart_from(output)
     repository = options.open_repository()
     head = repository.head().require_readable()
+    require_no_errors(head, ["invalid-row"])
     target = target and CategoryFinder(head.tree).find(target).id
     paths = queue_paths(output, people, repository.root, head)
     rows = labelling_options.open_pool(pool, **reading) if pool else None
