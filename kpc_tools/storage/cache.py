@@ -36,6 +36,20 @@ def _checksum(content: bytes) -> bytes:
     return zlib.crc32(content).to_bytes(4)
 
 
+def write_checked(path: Path, content: bytes) -> None:
+    write_whole(path, _checksum(content) + content)
+
+
+def read_checked(path: Path) -> bytes | None:
+    """What `write_checked` wrote, or None if the file is missing or damaged."""
+    try:
+        stored = path.read_bytes()
+    except OSError:
+        return None
+    checksum, content = stored[:4], stored[4:]
+    return content if content and checksum == _checksum(content) else None
+
+
 class Cache:
     """Disk errors are swallowed: a read-only checkout or a full disk must not stop a check."""
 
@@ -52,18 +66,13 @@ class Cache:
         return remembered
 
     def get(self, key: str) -> bytes | None:
-        try:
-            stored = (self._folder / key).read_bytes()
-        except OSError:
-            return None
         self._mark_used(key)
-        checksum, content = stored[:4], stored[4:]
-        return content if content and checksum == _checksum(content) else None
+        return read_checked(self._folder / key)
 
     def put(self, key: str, content: bytes) -> None:
         with suppress(OSError):
             state_folder(self._root)
-            write_whole(self._folder / key, _checksum(content) + content)
+            write_checked(self._folder / key, content)
             self._evict()
 
     def get_folder(self, key: str, load: Callable[[Path], T]) -> T | None:
