@@ -40,6 +40,7 @@ def predict_on_spark(
     """
     import pandas as pd
     from pyspark.sql import functions, types
+    from pyspark.sql.pandas.functions import pandas_udf
 
     folder = Path(model).resolve()
     columns = predict_texts(load_model(folder), pl.Series([""]), top, prefix).schema
@@ -63,7 +64,7 @@ def predict_on_spark(
         types.StructField(name, types.DoubleType() if kind.is_float() else types.StringType())
         for name, kind in columns.items()
     ]
-    predictions = functions.pandas_udf(predict, types.StructType(fields))  # type: ignore[call-overload]
+    predictions = pandas_udf(predict, types.StructType(fields))  # type: ignore[call-overload]
     # In backticks, so that a dot in the name is not read as a path into a struct.
     texts = functions.col("`" + text.replace("`", "``") + "`").cast("string")
     predicted = frame.withColumn(_RESULT, predictions(texts))

@@ -77,13 +77,18 @@ def column_notes(table: Table) -> list[str]:
         if list(map(column_key, headers)) != [role]
     ]
     notes = [f"Columns: {'; '.join(told)}."] if told else []
-    if unused := table.header.unused:
+    unused = table.header.unused
+    if table.has("source") and list(names.values()).count(names["source"]) == 1:
+        is_only_mark = table.column("source").str.to_lowercase().is_in(["", MODEL_SOURCE]).all()
+        unused += [] if is_only_mark else [names["source"]]
+    if unused:
         notes.append(f"Columns not imported: {quoted(unused, 12)}. --keep COLUMN takes one along.")
     return notes
 
 
 def _wanted(columns: RowColumns) -> Wanted:
-    if reserved := GOLDEN_COLUMNS.found_in(columns.keep).keys() - {"source"}:
+    reserved = GOLDEN_COLUMNS.found_in(columns.keep).keys() - {"source"}
+    if reserved := reserved | {"by_model"} & set(columns.keep):
         message = f"a kept column would pass for the golden set's {quoted(sorted(reserved))}"
         raise KpcError(message, hint="rename it in the file, or leave it out of --keep")
     named = {"id": columns.id, "text": columns.text}

@@ -18,7 +18,7 @@ from kpc_tools.edit.plan import written_fields
 from kpc_tools.exchange.input_file import InputFile
 from kpc_tools.exchange.source_entries import Entry, Listing
 from kpc_tools.storage.table_types import Wanted, tidy_text
-from kpc_tools.storage.text_blocks import explaining_encoding
+from kpc_tools.storage.text_blocks import all_lines
 
 _SYNTAXES = {".rdf": "xml", ".xml": "xml", ".owl": "xml", ".nt": "nt"}
 _ADDRESS = re.compile(r"(?:https?|gid|urn):[\w/:.#~%@+=?&-]+", re.ASCII)
@@ -66,8 +66,9 @@ def as_skos(tree: Tree, path: Path, base: str, language: str | None) -> bytes:
 
 
 def read_skos(file: InputFile, language: str | None) -> Listing:
-    concepts = _Concepts(_parsed(file), language)
-    listing, lines = Listing(str(file.path), has_parents=True), _subject_lines(file)
+    content = _content(file)
+    concepts = _Concepts(_parsed(content, file.path), language)
+    listing, lines = Listing(str(file.path), has_parents=True), _subject_lines(content)
     placed = []
     for node in concepts.nodes:
         own, category_id = concepts.own_fields(node), concepts.id_of(node)
@@ -149,28 +150,30 @@ def _syntax(path: Path) -> str:
     return _SYNTAXES.get(path.suffix.lower(), "turtle")
 
 
-def _parsed(file: InputFile) -> Graph:
-    content: str | bytes = file.path.read_bytes()
-    if _syntax(file.path) != "xml":  # XML names its own encoding.
-        with explaining_encoding(str(file.path), Wanted({}), file.encoding):
-            content = file.path.read_text(file.encoding or "utf-8-sig")
+def _content(file: InputFile) -> bytes:
+    """As UTF-8, except for XML, which names its own encoding."""
+    if _syntax(file.path) == "xml":
+        return file.path.read_bytes()
+    return "\n".join(all_lines(file.path, Wanted({}), file.encoding)).encode()
+
+
+def _parsed(content: bytes, path: Path) -> Graph:
     try:
-        return Graph().parse(data=content, format=_syntax(file.path), publicID=_NO_BASE)
+        return Graph().parse(data=content, format=_syntax(path), publicID=_NO_BASE)
     except Exception as error:  # rdflib's parsers share no class of errors.
         message = f"this is not valid RDF: {shorten(' '.join(str(error).split()), 160)}"
         hint = "give Turtle (.ttl), RDF/XML (.rdf) or N-Triples (.nt)"
-        raise KpcError(message, hint=hint, path=file.path) from error
+        raise KpcError(message, hint=hint, path=path) from error
 
 
 def _last_word(address: str) -> str:
     return re.split("[/#:]", address.rstrip("/"))[-1]
 
 
-def _subject_lines(file: InputFile) -> dict[str, int]:
+def _subject_lines(content: bytes) -> dict[str, int]:
     """Where each concept is first described, by the end of its address: rdflib keeps no lines."""
     lines: dict[str, int] = {}
-    text = file.path.read_bytes().decode(file.encoding or "utf-8", "replace")
-    for number, line in enumerate(text.splitlines(), start=1):
+    for number, line in enumerate(content.decode(errors="replace").split("\n"), start=1):
         if found := re.search(r'about="([^"]+)"|^<?([^\s<>]+)>?(?:\s|$)', line):
             lines.setdefault(_last_word(found[1] or found[2]), number)
     return lines

@@ -65,7 +65,7 @@ def read_tree_table(file: InputFile, columns: TreeColumns, separator: str) -> Li
         listing.unreadable(bad.line, bad.cause, bad.hint)
     path: NamePath = ()
     for line, row in zip(table.lines, _rows(table), strict=True):
-        path = _path(row, levels, separator, path, listing.has_parents)
+        path = _path(row, levels, separator, path)
         name = row.get("name") or "".join(path[-1:])
         entry = Entry(line, name, row.get("id", ""), row.get("parent", ""), path, _further(row))
         listing.entries.append(entry)
@@ -101,28 +101,29 @@ def _rows(table: Table) -> Iterator[dict[str, str]]:
 
 
 def _path(
-    row: Mapping[str, str],
-    levels: Sequence[str],
-    separator: str,
-    above: NamePath,
-    has_parents: bool,
+    row: Mapping[str, str], levels: Sequence[str], separator: str, above: NamePath
 ) -> NamePath:
     name = row.get("name", "")
     cells = [row["path"]] if "path" in row else [row[level] for level in levels]
     if len(cells) == 1:
-        # A name may hold the separator, so it is taken off before the path is split.
-        text = cells[0].removesuffix(name) if cells[0].endswith(f"{separator} {name}") else cells[0]
-        cells = [name] if text == name else list(split_path(text, separator))
+        cells = _split_keeping(name, cells[0], separator)
     while cells and not cells[-1]:
         cells.pop()
     # Outlines and merged cells leave blank what is the same as in the row above.
     blanks = next((at for at, cell in enumerate(cells) if cell), 0)
     path = (*above[:blanks], *cells[min(blanks, len(above)) :])
-    if has_parents and len(levels) < 2 and "path" not in row:
-        return () if name else path[-1:]
-    if has_parents and not path:
+    # Beside a parent column, a path is only a second opinion, and one level is no path.
+    if "parent" in row and name and not (path and ("path" in row or levels[1:])):
         return ()
     return path if not name or path_key(path[-1:]) == path_key([name]) else (*path, name)
+
+
+def _split_keeping(name: str, path: str, separator: str) -> list[str]:
+    """A name may hold the separator, so it is taken off before the path is split."""
+    if path == name:
+        return [name]
+    ancestors = path.removesuffix(f"{separator} {name}")
+    return [*split_path(ancestors, separator), *([name] if ancestors != path else [])]
 
 
 def _further(row: Mapping[str, str]) -> dict[str, Any]:

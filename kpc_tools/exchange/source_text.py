@@ -6,17 +6,15 @@ from kpc_tools.exchange.input_file import InputFile
 from kpc_tools.exchange.path_ids import split_path
 from kpc_tools.exchange.source_entries import Entry, Listing
 from kpc_tools.storage.table_types import Wanted, tidy_text
-from kpc_tools.storage.text_blocks import read_lines
+from kpc_tools.storage.text_blocks import all_lines
 
 # An id has a digit or is an address, so that the name `Tea - loose` is not taken for one.
-_WITH_ID = re.compile(r"(?P<id>[^\s>]*(?:\d|://)[^\s>]*)\s+[-–:]\s+(?P<path>.+)")
+_WITH_ID = re.compile(r"(?=[^\s>]*(?:\d|://))(?P<id>[^\s>]++)\s++[-–:]\s+(?P<path>.+)")
 
 
 def content_lines(file: InputFile) -> dict[int, str]:
     """By number, without comments and blank lines."""
-    with file.path.open("rb") as stream:
-        blocks = read_lines(stream, str(file.path), Wanted({}), file.encoding)
-        lines = [tidy_text(line) for block in blocks for line in block]
+    lines = map(tidy_text, all_lines(file.path, Wanted({}), file.encoding))
     return {at: line for at, line in enumerate(lines, start=1) if line and line[0] != "#"}
 
 

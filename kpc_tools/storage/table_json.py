@@ -12,7 +12,7 @@ import polars as pl
 
 from kpc_tools.domain.errors import KpcError
 from kpc_tools.storage.table_types import BadRow, Header, Table, Wanted, named_header
-from kpc_tools.storage.text_blocks import read_lines
+from kpc_tools.storage.text_blocks import all_lines, read_lines
 
 _LONGEST_WHOLE_NUMBER = 40
 _ONE_OBJECT = 'write each row as one object, such as {"text": "Kefir"}; name a list .json'
@@ -51,8 +51,7 @@ def read_json_lines(path: Path, wanted: Wanted, encoding: str | None) -> Iterato
 
 def read_json(path: Path, wanted: Wanted, encoding: str | None) -> Table:
     """A list of objects, bare or as the only list in an object. Items count as lines."""
-    with path.open("rb") as stream:
-        text = "\n".join(chain.from_iterable(read_lines(stream, str(path), wanted, encoding)))
+    text = "\n".join(all_lines(path, wanted, encoding))
     hint = "give a list of objects; a file with one object a line needs the suffix .jsonl"
     try:
         whole = _DECODER.decode(text)

@@ -3,6 +3,7 @@
 import codecs
 from collections.abc import Iterator
 from contextlib import contextmanager
+from pathlib import Path
 from typing import IO
 
 from kpc_tools.domain import limits
@@ -41,6 +42,11 @@ def read_lines(
     with explaining_encoding(path, wanted, encoding):
         for block, _ in read_blocks(stream, path, encoding):
             yield block.decode().removesuffix("\n").split("\n") if block else []
+
+
+def all_lines(path: Path, wanted: Wanted, encoding: str | None) -> list[str]:
+    with path.open("rb") as stream:
+        return [line for block in read_lines(stream, str(path), wanted, encoding) for line in block]
 
 
 @contextmanager

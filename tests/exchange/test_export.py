@@ -14,6 +14,7 @@ categories:
   - {id: old, name: Old, status: deleted, replaced_by: older}
   - {id: older, name: Older, status: archived, replaced_by: "NO"}
   - {id: split, name: Split, status: deleted, replaced_by: [a/b%20c, "NO"]}
+  - {id: twin, name: Others, role: regular, parent: "http://example.com/x"}
   - {id: gone, name: Gone, status: deleted}
 """
 
@@ -43,6 +44,7 @@ def test_every_id_leads_to_its_current_one(project):
         "older,NO,exact,archived",
         "split,a/b%20c,one-of,deleted",
         "split,NO,one-of,deleted",
+        "twin,twin,same,active",
         "gone,,none,deleted",
     ]
 

@@ -135,6 +135,13 @@ def test_options_settle_encoding_header_and_further_columns(project, file):
     assert project.read("goldenset/rows.csv") == "id,text,category,brand\n1,Сыр,еда,Acme\n"
 
 
+def test_columns_that_are_left_behind_are_named(store, file):
+    source = file("rows.csv", "id,text,category,brand,source\n1,a,milk,Acme,web\n")
+    assert "'brand', 'source'" in load(store, source, "--dry-run")["notes"][0]
+    assert load(store, source, "--keep", "brand", "--keep", "source")["notes"] == []
+    assert "1,a,milk,Acme,web" in store.read("goldenset/rows-2.csv")
+
+
 ROWS = st.lists(
     st.tuples(
         st.sampled_from(["1", "01", "2", ""]),
