@@ -1,11 +1,10 @@
 """Choosing a batch whose rows between them cover the most of what is still unknown."""
 
-import heapq
 from typing import TYPE_CHECKING
 
 import numpy as np
 
-from kpc_tools.labelling.scores import Rows, Scores, Values, features_of
+from kpc_tools.labelling.scores import Rows, Scores, Values, features_of, highest
 
 if TYPE_CHECKING:
     from scipy.sparse import csr_matrix
@@ -14,6 +13,7 @@ if TYPE_CHECKING:
 _CANDIDATES = 100_000
 _OTHERS = 50_000
 _LABELLED = 50_000
+_LEADERS = 2_000
 _DECAY = 0.4
 
 
@@ -48,23 +48,23 @@ def _feature_worth(rows: "csr_matrix", need: Values, stands_for: Values) -> Valu
 def cover(rows: "csr_matrix", worth: Values, appeal: Values, count: int, decay: float) -> Rows:
     """Greedily takes the row with the highest `appeal` times the `worth` of its features.
 
-    Taking a row multiplies the worth of its features by `decay`. Gains only ever fall, so a row
-    is scored again only when it reaches the top of the heap.
+    Taking a row multiplies the worth of its features by `decay`. Gains only ever fall, so only
+    the leading rows are scored again, for as long as one of them beats the last of the others.
     """
-    worth = worth.copy()
-    heap = list(zip((-appeal * (rows @ worth)).tolist(), range(rows.shape[0]), strict=True))
-    heapq.heapify(heap)
+    rows, worth = rows.astype(np.float64), worth.copy()
+    is_left, count = np.ones(rows.shape[0], np.bool_), min(count, rows.shape[0])
     chosen: list[int] = []
-    while heap and len(chosen) < count:
-        _, row = heapq.heappop(heap)
-        cells = slice(rows.indptr[row], rows.indptr[row + 1])
-        columns = rows.indices[cells]
-        gain = float(appeal[row] * (rows.data[cells] @ worth[columns]))
-        if heap and gain < -heap[0][0]:
-            heapq.heappush(heap, (-gain, row))
-        else:
-            chosen.append(row)
-            worth[columns] *= decay
+    while len(chosen) < count:
+        gains = np.where(is_left, appeal * (rows @ worth), -1)
+        leaders = highest(gains, _LEADERS)
+        block, bar = rows[leaders], max(0, gains[leaders[-1]])
+        while len(chosen) < count:
+            gains = np.where(is_left[leaders], appeal[leaders] * (block @ worth), -1)
+            if gains.max() < bar:
+                break
+            chosen.append(row := leaders[gains.argmax()])
+            is_left[row] = False
+            worth[rows.indices[rows.indptr[row] : rows.indptr[row + 1]]] *= decay
     return np.array(chosen, np.intp)
 
 

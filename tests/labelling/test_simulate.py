@@ -1,3 +1,4 @@
+from unittest.mock import patch
 from xml.etree import ElementTree
 
 import numpy as np
@@ -69,4 +70,5 @@ def test_lazy_cover_equals_plain_greedy(seed):
         gains[expected] = -1
         expected.append(gains.argmax())
         left[rows[expected[-1]] > 0] *= 0.3
-    assert cover(csr_matrix(rows), worth, appeal, 6, 0.3).tolist() == expected
+    with patch("kpc_tools.labelling.coverage._LEADERS", 4):
+        assert cover(csr_matrix(rows), worth, appeal, 6, 0.3).tolist() == expected
