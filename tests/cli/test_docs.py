@@ -1,0 +1,47 @@
+import re
+import shlex
+import subprocess
+import sys
+
+import pytest
+
+from tests.support import CHECKOUT, KPC, csv_text, product_rows
+
+PAGES = [CHECKOUT / "README.md", *sorted((CHECKOUT / "docs").glob("*.md"))]
+
+
+def test_the_command_reference_is_current():
+    script = [sys.executable, "-X", "utf8", "docs/generate_commands.py"]
+    page = subprocess.run(script, cwd=CHECKOUT, capture_output=True, check=True).stdout
+    renew = "run: python docs/generate_commands.py > docs/commands.md"
+    assert page == (CHECKOUT / "docs/commands.md").read_bytes(), renew
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_links_lead_somewhere(page):
+    targets = re.findall(r"\]\((?!https?:|#)([^)#]+)", page.read_text(encoding="utf-8"))
+    assert [target for target in targets if not (page.parent / target).exists()] == []
+
+
+def test_the_readme_lists_every_page():
+    readme = PAGES[0].read_text(encoding="utf-8")
+    assert [page.name for page in PAGES[1:] if f"docs/{page.name}" not in readme] == []
+
+
+def test_getting_started_works_as_written(tmp_path):
+    rows = [
+        (key, text, "Shop", category.title()) for key, text, category in product_rows(rows_each=40)
+    ]
+    (tmp_path / "products.csv").write_text(
+        csv_text(rows, ("Barcode", "Product", "Department", "Shelf")), encoding="utf-8"
+    )
+    page = (CHECKOUT / "docs/getting-started.md").read_text(encoding="utf-8")
+    script = "".join(re.findall(r"```sh\n(.*?)```", page, re.DOTALL))
+    define_kpc = f'kpc() {{ {shlex.join(KPC)} "$@"; }}\n'
+    done = subprocess.run(
+        ["bash", "-ec", define_kpc + script], cwd=tmp_path, capture_output=True, text=True
+    )
+    assert done.returncode == 0, done.stderr
+    assert "first run" in done.stdout
+    assert "1 change since" in done.stdout
+    assert "accepted" in (tmp_path / "predicted.csv").read_text(encoding="utf-8")
