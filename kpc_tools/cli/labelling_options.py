@@ -38,7 +38,8 @@ def pool_options(command: Callable[..., Any]) -> Callable[..., Any]:
     argument = click.argument("pool", type=options.INPUT_FILE, required=False)
     ids = column_option("id", "The pool's ids. Default: id or barcode, else made from the texts.")
     texts = column_option("text", "The product names. Default: text, name, title or product.")
-    return argument(ids(texts(reading_options(command))))
+    with_options: Callable[..., Any] = ids(texts(reading_options(command)))
+    return argument(with_options)
 
 
 def open_pool(path: Path, *, id: str | None, text: str | None, **reading: Any) -> "pl.DataFrame":
