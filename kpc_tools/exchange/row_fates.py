@@ -40,9 +40,9 @@ def with_fates(rows: pl.DataFrame, golden: pl.DataFrame, *, overwrite: bool) -> 
     """Rejects contradictions, and adds `relabels`, `is_repeated` and `is_present`."""
     if len(golden) > len(rows):
         golden = golden.join(rows.select("id"), on="id", how="semi")
-    standing = golden.group_by("id").agg(
-        golden=pl.col("category").min(), is_models=pl.col("by_model").all()
-    )
+    # Any one row gives the id's category, and a person's row goes first.
+    standing = pl.concat([golden.filter(~pl.col("by_model")), golden.filter("by_model")])
+    standing = standing.select("id", golden="category", is_models="by_model")
     rows = _joined(rows, standing, ["id"])
     differs = (pl.col("golden") != pl.col("category")).fill_null(False)
     # A person's label outranks the model's, and a model's never overwrites a person's.
