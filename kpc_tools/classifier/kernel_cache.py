@@ -36,7 +36,7 @@ class _KernelFiles:
         return self._folder / f"{cache_key(self._name, software, repr(key))}.nbc"
 
 
-class KernelCache(FunctionCache):
+class KernelCache(FunctionCache):  # type: ignore[misc]
     """Raises RuntimeError where numba finds no folder that it may write to."""
 
     def __init__(self, function: Callable[..., Any]) -> None:
@@ -45,4 +45,4 @@ class KernelCache(FunctionCache):
 
     def save_overload(self, sig: Any, data: Any) -> None:
         with suppress(OSError):
-            super().save_overload(sig, data)  # type: ignore[no-untyped-call]
+            super().save_overload(sig, data)

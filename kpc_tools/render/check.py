@@ -53,7 +53,9 @@ def headline(result: CheckResult) -> str:
         Verdict.SAME: "the same overall",
         Verdict.TOO_FEW_ROWS: "too few rows in common for an overall verdict",
     }.get(overall, f"{overall} overall")
-    if worse or better:
+    if overall and not result.changes:
+        news = "nothing has changed"
+    elif worse or better:
         news += f"; {count(worse, 'category', 'categories')} worse, {better:,} better"
     elif overall:
         news += "; no category is better or worse"
@@ -71,7 +73,7 @@ def _summary(result: CheckResult) -> Inline:
     if result.comparison is None:
         return (f"{own}. Nothing to compare with: ", Literal(result.first_run or ""), ".")
     if not result.changes and result.base_evaluation and result.base_evaluation.overall == overall:
-        return (f"{own}. No changes since ", Literal(result.base.note), ".")
+        return (f"{own}. The base is ", Literal(result.base.note), ".")
     paired = result.comparison.like_for_like
     return (
         f"Like-for-like accuracy {percent(paired.base)} → {percent(paired.head)} on "
