@@ -10,6 +10,7 @@ import argparse
 import json
 import shutil
 import tempfile
+import warnings
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
@@ -158,7 +159,8 @@ def cleanlab_rankings(root: Path) -> dict[str, list[str]]:
             given = rows["truth"].cast(pl.Enum(model.labels)).to_physical().to_numpy().astype(int)
             probabilities = model.probabilities(rows["text"])
             scores = {m: get_label_quality_scores(given, probabilities, method=m) for m in methods}
-            is_issue = find_label_issues(given, probabilities, n_jobs=1)
+            with warnings.catch_warnings(action="ignore"):  # It warns of each small label.
+                is_issue = find_label_issues(given, probabilities, n_jobs=1)
             scores["find_label_issues"] = np.where(is_issue, scores["self_confidence"], np.inf)
             parts.append(pl.DataFrame({"id": rows["id"], **scores}))
     return {method: pl.concat(parts).sort(method)["id"].to_list() for method in scores}
