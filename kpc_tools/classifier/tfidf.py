@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import warnings
 from pathlib import Path
 from typing import Any
 
@@ -149,7 +150,11 @@ def train_tfidf(
             tol=0.01,
             max_iter=1000,
             random_state=0,
-        ).fit(matrix, (rows["truth"] == label).to_numpy())
+        )
+        # liblinear's dual solver is the quick one for wide sparse rows. scikit-learn drops it in
+        # 1.12, which pyproject.toml therefore rules out.
+        with warnings.catch_warnings(action="ignore", category=FutureWarning):
+            model.fit(matrix, (rows["truth"] == label).to_numpy())
         kept = np.where(np.abs(model.coef_) > _LEAST_WEIGHT, model.coef_, 0)
         weights[label] = sparse.csr_matrix(kept, dtype=np.float32)
         intercepts[label] = model.intercept_[0]

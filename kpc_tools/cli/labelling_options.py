@@ -8,8 +8,8 @@ import click
 
 from kpc_tools.cli import options
 from kpc_tools.cli.input_options import column_option, reading_options
-from kpc_tools.exchange.input_file import InputFile
 from kpc_tools.labelling.strategy_names import StrategyName
+from kpc_tools.storage.input_file import InputFile
 
 if TYPE_CHECKING:
     import polars as pl

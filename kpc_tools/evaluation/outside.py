@@ -1,7 +1,5 @@
 """Scoring what comes from outside: other rows for a saved model, or another model's predictions."""
 
-from pathlib import Path
-
 import polars as pl
 
 from kpc_tools.domain.errors import KpcError
@@ -12,6 +10,7 @@ from kpc_tools.domain.wording import quoted
 from kpc_tools.evaluation.measure import Evaluation, FixedThreshold, measure
 from kpc_tools.evaluation.model import Model
 from kpc_tools.evaluation.training_set import require_trainable, resolved_rows, with_keys
+from kpc_tools.storage.input_file import InputFile
 from kpc_tools.storage.snapshot import Snapshot
 from kpc_tools.storage.table import read_table
 from kpc_tools.storage.table_types import ID_NAMES, TEXT_NAMES, Table, Wanted
@@ -23,15 +22,13 @@ _PREDICTIONS = Wanted(
 )
 
 
-def score_saved_model(
-    model: Model, path: Path, weight: str | None = None, encoding: str | None = None
-) -> Evaluation:
+def score_saved_model(model: Model, file: InputFile, weight: str | None = None) -> Evaluation:
     required = {"text": TEXT_NAMES, "category": ("category",)}
     wanted = Wanted(
         {**required, "weight": (weight,)} if weight else required,
         hint="the file needs the columns text and category, and the one that --weight names",
     )
-    table = read_table(path, wanted, encoding).require_readable()
+    table = read_table(file.path, file.asking_for(wanted), file.encoding).require_readable()
     category = _as_ids(table.column("category"), model.tree)
     rows = with_keys(pl.DataFrame([table.column("text"), category])).with_columns(
         *model.predict(table.column("text")),
@@ -56,11 +53,11 @@ def score_saved_model(
     )
 
 
-def score_predictions(snapshot: Snapshot, path: Path, encoding: str | None = None) -> Evaluation:
+def score_predictions(snapshot: Snapshot, file: InputFile) -> Evaluation:
     """Another model's predictions, against the golden set's rows that people labelled."""
     require_trainable(snapshot)
     tree, label_map = snapshot.tree, snapshot.label_map
-    table = read_table(path, _PREDICTIONS, encoding).require_readable()
+    table = read_table(file.path, file.asking_for(_PREDICTIONS), file.encoding).require_readable()
     predicted = _as_ids(table.column("predicted"), tree)
     _refuse(
         table,

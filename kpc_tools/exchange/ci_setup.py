@@ -19,6 +19,8 @@ _TEMPLATES = {
     "gitlab": {".gitlab-ci.yml": "gitlab"},
 }
 HOSTS = tuple(_TEMPLATES)
+NO_CI = "none"
+HOOK_FILE = ".pre-commit-config.yaml"
 
 _SCP_STYLE = re.compile(r"^([\w.-]+@[\w.-]+):/?")
 _URL = re.compile(
@@ -107,7 +109,7 @@ def setup_files(
     """The hook and the host's CI, by path from git's root, where the taxonomy is in `subfolder`."""
     hook = _render("pre-commit", install=install, **_place(subfolder))
     ci = ci_files(host, install.requirement, subfolder, default_branch) if host else {}
-    return {".pre-commit-config.yaml": hook, **ci}
+    return {HOOK_FILE: hook, **ci}
 
 
 def ci_files(host: str, requirement: str, subfolder: str, default_branch: str) -> dict[str, str]:

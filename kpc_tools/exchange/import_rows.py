@@ -19,11 +19,11 @@ from kpc_tools.exchange.incoming_rows import (
     incoming_rows,
     read_incoming,
 )
-from kpc_tools.exchange.input_file import InputFile
 from kpc_tools.exchange.path_ids import with_workable_roles
 from kpc_tools.exchange.rejects import UNREADABLE, rejected_rows, save_rejects
 from kpc_tools.exchange.row_categories import UNKNOWN, LabelReader
 from kpc_tools.exchange.row_fates import CONTRADICTS, IS_TAKEN
+from kpc_tools.storage.input_file import InputFile
 from kpc_tools.storage.repository import Repository
 from kpc_tools.storage.table_types import Table
 from kpc_tools.storage.table_writer import require_writable

@@ -9,10 +9,10 @@ from kpc_tools.domain.tree import Tree
 from kpc_tools.domain.wording import count, quoted
 from kpc_tools.edit.apply import Outcome, apply
 from kpc_tools.edit.plan import Plan, written_fields
-from kpc_tools.exchange.input_file import InputFile
 from kpc_tools.exchange.source_entries import Listing
 from kpc_tools.exchange.source_records import Fields, Record, find_record
 from kpc_tools.exchange.source_tree import TreeReading, read_listing, source_tree
+from kpc_tools.storage.input_file import InputFile
 from kpc_tools.storage.repository import Repository
 
 CHANGE_KINDS = ("added", "renamed", "moved", "archived", "restored", "updated")

@@ -7,9 +7,9 @@ import polars as pl
 
 from kpc_tools.domain.errors import KpcError
 from kpc_tools.domain.wording import quoted
-from kpc_tools.exchange.input_file import InputFile
 from kpc_tools.storage.derived_ids import derived_ids
 from kpc_tools.storage.golden import GOLDEN_COLUMNS, MODEL_SOURCE
+from kpc_tools.storage.input_file import InputFile
 from kpc_tools.storage.table import read_table
 from kpc_tools.storage.table_types import (
     ID_NAMES,

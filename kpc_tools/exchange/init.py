@@ -2,6 +2,7 @@
 
 import json
 import os
+import shutil
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -9,7 +10,7 @@ from kpc_tools.domain.errors import KpcError
 from kpc_tools.domain.settings import Settings
 from kpc_tools.edit.merge_setup import GITATTRIBUTES_FILE, add_gitattributes, register_merge_driver
 from kpc_tools.edit.placement import FIRST_TREE_FILE
-from kpc_tools.exchange.ci_setup import find_install, setup_files
+from kpc_tools.exchange.ci_setup import HOOK_FILE, HOSTS, NO_CI, Install, find_install, setup_files
 from kpc_tools.exchange.schemas import settings_schema, taxonomy_schema
 from kpc_tools.storage import layout
 from kpc_tools.storage.files import write_whole
@@ -37,14 +38,20 @@ class Setup:
 
 
 def initialise(
-    root: Path, *, host: str | None = None, hook: bool = False, install_from: str | None = None
+    root: Path, *, ci: str | None = None, hook: bool = True, install_from: str | None = None
 ) -> Setup:
+    """`ci` is a host or NO_CI. Without it, the host is the one that the repository points to."""
     root = root.resolve()
     _require_own_place(root)
     root.mkdir(parents=True, exist_ok=True)
     git, setup = Git(root), Setup()
     in_git = git.is_repository()
-    automation = _automation(git, in_git, host, install_from) if host or hook else {}
+    host = None if ci == NO_CI else ci or _likely_host(git, in_git)
+    install = find_install(install_from)
+    if install is None and ci in HOSTS:
+        message = "CI must install kpc, and this copy does not say where it came from"
+        raise KpcError(message, hint="name kpc's git repository: --install-from URL[@REV]")
+    automation = _automation(git, in_git, host, hook, install) if install else {}
     has_rows = any((root / layout.GOLDEN_FOLDER).rglob("*.[ct]sv"))
     for path, content in {**_starting_files(root), **automation}.items():
         if not os.path.lexists(root / path):
@@ -58,7 +65,7 @@ def initialise(
     if in_git:
         register_merge_driver(git)
     setup.has_merge_driver = in_git
-    setup.next_steps = _next_steps(in_git, has_rows, bool(automation), host)
+    setup.next_steps = _next_steps(in_git, has_rows, hook, host, bool(install))
     return setup
 
 
@@ -95,20 +102,25 @@ def _settings_text() -> str:
     return _SCHEMA_LINE.format(SETTINGS_SCHEMA) + "".join(plain)
 
 
-def _automation(git: Git, in_git: bool, host: str | None, option: str | None) -> dict[str, str]:
+def _likely_host(git: Git, in_git: bool) -> str:
+    origin = git.answer("config", "remote.origin.url") if in_git else None
+    uses_gitlab_ci = in_git and git.answer("ls-files", ":/.gitlab-ci.yml")
+    return "gitlab" if uses_gitlab_ci or "gitlab" in (origin or "").lower() else "github"
+
+
+def _automation(
+    git: Git, in_git: bool, host: str | None, hook: bool, install: Install
+) -> dict[str, str]:
     """The hook and CI files, which belong at git's root."""
-    install = find_install(option)
-    if install is None:
-        raise KpcError(
-            "the hook and CI must install kpc, and this copy does not say where it came from",
-            hint="name kpc's git repository: --install-from URL[@REV]",
-        )
     top = Path(git.answer("rev-parse", "--show-toplevel") or "") if in_git else git.folder
     subfolder = git.folder.relative_to(top.resolve()).as_posix()
-    files = setup_files(host, install, subfolder, _default_branch(git) if in_git else "main")
+    files = setup_files(
+        host, install, subfolder, _default_branch(git) if shutil.which("git") else "main"
+    )
     return {
         Path(os.path.relpath(top / path, git.folder)).as_posix(): content
         for path, content in files.items()
+        if hook or path != HOOK_FILE
     }
 
 
@@ -116,17 +128,23 @@ def _default_branch(git: Git) -> str:
     if remote := git.answer("symbolic-ref", "--short", "refs/remotes/origin/HEAD"):
         return remote.removeprefix("origin/")
     usual = (name for name in ("main", "master") if git.commit(f"refs/heads/{name}"))
-    return next(usual, None) or git.answer("symbolic-ref", "--short", "HEAD") or "main"
+    current = git.answer("symbolic-ref", "--short", "HEAD")
+    return next(usual, None) or current or git.answer("var", "GIT_DEFAULT_BRANCH") or "main"
 
 
-def _next_steps(in_git: bool, has_rows: bool, has_hook: bool, host: str | None) -> list[str]:
+def _next_steps(
+    in_git: bool, has_rows: bool, hook: bool, host: str | None, can_install: bool
+) -> list[str]:
     steps = {
         "add labelled products and their categories: kpc import rows FILE --create": not has_rows,
         "see how well a model learns the rows: kpc check": True,
         "to compare versions and merge by id: git init, then kpc init again": not in_git,
-        "turn the hook on: pre-commit install": has_hook,
+        "for the hook and CI, say where they install kpc from: kpc init --install-from URL": (
+            not can_install and (hook or host)
+        ),
+        "turn the hook on: pre-commit install": can_install and hook,
         "set the masked CI variable KPC_GITLAB_TOKEN to a project access token (scope api)": (
-            host == "gitlab"
+            can_install and host == "gitlab"
         ),
     }
     return [step for step, applies in steps.items() if applies]

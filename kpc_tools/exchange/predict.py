@@ -9,7 +9,7 @@ import polars as pl
 from kpc_tools.domain.errors import KpcError
 from kpc_tools.domain.wording import quoted
 from kpc_tools.evaluation.model import Model
-from kpc_tools.exchange.input_file import InputFile
+from kpc_tools.storage.input_file import InputFile
 from kpc_tools.storage.table import JSON_LINES_SUFFIXES, read_batches
 from kpc_tools.storage.table_types import (
     PRODUCT_NAMES,

@@ -15,8 +15,8 @@ from kpc_tools.domain.errors import KpcError
 from kpc_tools.domain.tree import Tree
 from kpc_tools.domain.wording import quoted, shorten
 from kpc_tools.edit.plan import written_fields
-from kpc_tools.exchange.input_file import InputFile
 from kpc_tools.exchange.source_entries import Entry, Listing
+from kpc_tools.storage.input_file import InputFile
 from kpc_tools.storage.table_types import Wanted, tidy_text
 from kpc_tools.storage.text_blocks import all_lines
 

@@ -8,9 +8,9 @@ from typing import Any
 
 from kpc_tools.domain.errors import KpcError
 from kpc_tools.domain.wording import quoted
-from kpc_tools.exchange.input_file import InputFile
 from kpc_tools.exchange.path_ids import NamePath, path_key, split_path
 from kpc_tools.exchange.source_entries import Entry, Listing
+from kpc_tools.storage.input_file import InputFile
 from kpc_tools.storage.table import read_table
 from kpc_tools.storage.table_types import Table, Wanted
 from kpc_tools.storage.table_writer import without_formula_guard

@@ -2,9 +2,9 @@
 
 import re
 
-from kpc_tools.exchange.input_file import InputFile
 from kpc_tools.exchange.path_ids import split_path
 from kpc_tools.exchange.source_entries import Entry, Listing
+from kpc_tools.storage.input_file import InputFile
 from kpc_tools.storage.table_types import Wanted, tidy_text
 from kpc_tools.storage.text_blocks import all_lines
 

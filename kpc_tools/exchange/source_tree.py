@@ -11,11 +11,11 @@ from kpc_tools.domain.soundness import unsound_places
 from kpc_tools.domain.tree import PATH_SEPARATOR, Tree
 from kpc_tools.domain.wording import count, quoted
 from kpc_tools.edit.plan import make_category
-from kpc_tools.exchange.input_file import InputFile
 from kpc_tools.exchange.path_ids import NamePath, PathIds, path_key, with_workable_roles
 from kpc_tools.exchange.source_entries import Entry, Listing
 from kpc_tools.exchange.source_table import TreeColumns, read_tree_table
 from kpc_tools.exchange.source_text import content_lines, read_path_lines
+from kpc_tools.storage.input_file import InputFile
 
 SKOS_SUFFIXES = (".ttl", ".rdf", ".xml", ".owl", ".nt")
 _CORRECT = "correct the source and import it again"

@@ -34,6 +34,21 @@ def test_ci_files_go_to_gits_root(shop):
     assert "https://example.com/kpc.git" in shop.read(".pre-commit-config.yaml")
 
 
+@pytest.mark.parametrize(
+    ("origin", "options", "expected"),
+    [
+        ("https://example.com/shop.git", [], [".github", ".pre-commit-config.yaml"]),
+        ("git@gitlab.example.com:shop.git", [], [".gitlab-ci.yml", ".pre-commit-config.yaml"]),
+        ("https://example.com/shop.git", ["--ci", "none", "--no-hook"], []),
+    ],
+)
+def test_the_hook_and_ci_come_by_default(shop, origin, options, expected):
+    shop.git("remote", "add", "origin", origin)
+    shop.kpc("init", *INSTALL, *options)
+    names = (".github", ".gitlab-ci.yml", ".pre-commit-config.yaml")
+    assert [name for name in names if (shop.root / name).exists()] == expected
+
+
 def test_it_refuses_to_nest_inside_the_data(project):
     project.kpc("init")
     project.kpc("init", project.root / "taxonomy", status=2)

@@ -38,7 +38,9 @@ def test_figures_equal_scikit_learns(rows):
     assert figures.macro_f1 == pytest.approx(
         metrics.f1_score(truth, predicted, average="macro", **options)
     )
-    own = metrics.precision_recall_fscore_support(truth, predicted, labels=LABELS, **options)
+    own = metrics.precision_recall_fscore_support(
+        truth, predicted, labels=LABELS, average=None, **options
+    )
     for key, *expected in zip(LABELS, *own[:3], strict=True):
         found = figures.categories[key]
         assert [found.precision, found.recall, found.f1] == pytest.approx(expected)

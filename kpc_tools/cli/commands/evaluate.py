@@ -1,13 +1,15 @@
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import click
 
 from kpc_tools.cli import options
+from kpc_tools.cli.input_options import reading_options
 from kpc_tools.cli.output import print_result, progress_bar
 from kpc_tools.cli.report_files import clear_reports, write_reports
 from kpc_tools.domain.tree import Tree
 from kpc_tools.lint.engine import require_no_errors
+from kpc_tools.storage.input_file import InputFile
 
 if TYPE_CHECKING:
     from kpc_tools.evaluation.measure import Evaluation
@@ -25,7 +27,7 @@ if TYPE_CHECKING:
     help="Score another model's predictions for the golden set: a table of id, predicted and, "
     "optionally, text and confidence.",
 )
-@options.encoding_option
+@reading_options
 @options.folds_option
 @options.format_option("markdown")
 @options.details_option
@@ -35,11 +37,11 @@ def command(
     model: Path | None,
     weight: str | None,
     predictions: Path | None,
-    encoding: str | None,
     folds: int | None,
     output_format: str,
     details: bool,
     output: Path | None,
+    **reading: Any,
 ) -> None:
     """Measure the working tree's model, or a saved one on the labelled rows in FILE."""
     from kpc_tools.render.evaluation import evaluation_report
@@ -51,9 +53,11 @@ def command(
     if output:
         clear_reports(output)
     if file and model:
-        evaluation, tree = _saved_model(model, file, weight, encoding)
+        evaluation, tree = _saved_model(model, InputFile(file, **reading), weight)
     else:
-        evaluation, tree = _working_tree(predictions, encoding, folds)
+        evaluation, tree = _working_tree(
+            InputFile(predictions, **reading) if predictions else None, folds
+        )
     report, data = evaluation_report(evaluation, tree), evaluation.as_json()
     if output:
         from kpc_tools.render.html import evaluation_page
@@ -62,24 +66,20 @@ def command(
     print_result(output_format, report, data, unfold=details)
 
 
-def _saved_model(
-    folder: Path, file: Path, weight: str | None, encoding: str | None
-) -> tuple["Evaluation", Tree]:
+def _saved_model(folder: Path, file: InputFile, weight: str | None) -> tuple["Evaluation", Tree]:
     from kpc_tools.evaluation.model_files import load_model
     from kpc_tools.evaluation.outside import score_saved_model
 
     model = load_model(folder)
-    return score_saved_model(model, file, weight, encoding), model.tree
+    return score_saved_model(model, file, weight), model.tree
 
 
-def _working_tree(
-    predictions: Path | None, encoding: str | None, folds: int | None
-) -> tuple["Evaluation", Tree]:
+def _working_tree(predictions: InputFile | None, folds: int | None) -> tuple["Evaluation", Tree]:
     from kpc_tools.evaluation.measure import measure_snapshot
     from kpc_tools.evaluation.outside import score_predictions
 
     head = options.open_repository().head()
     require_no_errors(head)
     if predictions:
-        return score_predictions(head, predictions, encoding), head.tree
+        return score_predictions(head, predictions), head.tree
     return measure_snapshot(head, folds, progress_bar).evaluation, head.tree

@@ -6,7 +6,7 @@ import click
 from kpc_tools.cli import options
 from kpc_tools.cli.input_options import column_option, reading_options
 from kpc_tools.cli.output import FOUND_PROBLEMS, print_json, print_text, progress_bar
-from kpc_tools.exchange.input_file import InputFile
+from kpc_tools.storage.input_file import InputFile
 
 _DRY_RUN = click.option("--dry-run", is_flag=True, help="Show what would change; change nothing.")
 _SEPARATOR = click.option(

@@ -5,14 +5,20 @@ import click
 
 from kpc_tools.cli import options
 from kpc_tools.cli.output import print_result
-from kpc_tools.exchange.ci_setup import HOSTS
+from kpc_tools.exchange.ci_setup import HOSTS, NO_CI
 from kpc_tools.render.report import Code, Line, Literal, Part, Toned
 
 
 @click.command()
 @click.argument("folder", type=options.FOLDER, required=False)
-@click.option("--ci", type=click.Choice(HOSTS), help="Add this host's CI jobs, and the hook.")
-@click.option("--hook", is_flag=True, help="Add a pre-commit hook that lints each commit.")
+@click.option(
+    "--ci",
+    type=click.Choice([*HOSTS, NO_CI]),
+    help="Whose CI jobs to add. Default: gitlab if the repository points there, else github.",
+)
+@click.option(
+    "--hook/--no-hook", default=True, help="Add a pre-commit hook that lints each commit."
+)
 @click.option(
     "--install-from",
     metavar="URL[@REV]",
@@ -25,13 +31,13 @@ def command(
 ) -> None:
     """Turn this folder, or FOLDER, into a taxonomy repository.
 
-    It adds what is missing and overwrites nothing. Run it in each new clone too, since git keeps
-    the merge driver in a clone's own settings.
+    It adds what is missing and overwrites nothing. In a new clone, run kpc merge-driver --install,
+    since git keeps the merge driver in a clone's own settings.
     """
     from kpc_tools.exchange.init import initialise
 
     root = folder or options.start_folder()
-    setup = initialise(root, host=ci, hook=hook or bool(install_from), install_from=install_from)
+    setup = initialise(root, ci=ci, hook=hook, install_from=install_from)
     report: list[Part] = [Line(("Added ", Code(path))) for path in setup.created]
     report += [Line((Toned("Kept ", "dim"), Code(path))) for path in setup.kept]
     if setup.has_merge_driver:

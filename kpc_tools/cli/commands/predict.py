@@ -9,8 +9,8 @@ from kpc_tools.cli.input_options import column_option, reading_options
 from kpc_tools.cli.output import print_result, progress_bar, tell
 from kpc_tools.domain.progress import silent
 from kpc_tools.domain.wording import count
-from kpc_tools.exchange.input_file import InputFile
 from kpc_tools.render.report import Line, Literal, percent
+from kpc_tools.storage.input_file import InputFile
 
 
 @click.command()

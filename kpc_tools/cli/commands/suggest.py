@@ -6,8 +6,8 @@ import click
 from kpc_tools.cli import labelling_options, options
 from kpc_tools.cli.completion import complete_category
 from kpc_tools.cli.output import print_result, progress_bar
-from kpc_tools.exchange.input_file import InputFile
 from kpc_tools.labelling.strategy_names import StrategyName
+from kpc_tools.storage.input_file import InputFile
 
 USUAL_COUNT = 200
 
