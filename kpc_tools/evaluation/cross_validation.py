@@ -54,16 +54,20 @@ class CrossValidation:
         """The first `wanted` folds, or as many as reach enough scored rows."""
         if wanted:
             return list(range(wanted))
+        sizes = self._fold_sizes()
+        short = sum(total < SCORED_ROWS_WANTED for total in accumulate(sizes))
+        return list(range(min(short + 1, len(sizes))))
+
+    def _fold_sizes(self) -> list[int]:
         key = cache_key("fold-sizes", self.fingerprint)
-        sizes = json.loads(self._cache.get(key) or "null")
-        if sizes is None:
+        sizes: list[int] = json.loads(self._cache.get(key) or "[]")
+        if not sizes:
             from kpc_tools.classifier.keys import FOLD_COUNT
 
             folds = self.rows.select(pl.col("fold").filter(_IS_SCORED)).to_series().to_numpy()
             sizes = np.bincount(folds, minlength=FOLD_COUNT).tolist()
             self._cache.put(key, json.dumps(sizes).encode())
-        short = sum(total < SCORED_ROWS_WANTED for total in accumulate(sizes))
-        return list(range(min(short + 1, len(sizes))))
+        return sizes
 
     def predictions(self, folds: Sequence[int]) -> pl.DataFrame:
         """A prediction for each row of those folds that a person labelled, set aside or not.
@@ -76,6 +80,7 @@ class CrossValidation:
         parts = {fold: pl.read_ipc(content) for fold, content in stored.items() if content}
         if missing := [fold for fold in folds if fold not in parts]:
             with self._progress(self._title) as advance:
+                self._fold_sizes()  # While the rows are at hand: today's base may be a later head.
                 for done, fold in enumerate(missing):
                     parts[fold] = self._predict(fold, _share(advance, done, len(missing)))
                     buffer = io.BytesIO()
