@@ -51,7 +51,7 @@ def steps(clone: Path) -> Iterator[tuple[str, list[object]]]:
         "import rows": ["../pool.csv"],
     }.items():
         yield name, [KPC, *name.split(), *arguments]
-    yield "Python: lint, resolve, load, predict", [sys.executable, "-c", _API]
+    yield "Python: lint, resolve, load, predict", [sys.executable, "-Pc", _API]
 
 
 def time_steps(only: list[str], repository: Path) -> dict[str, str]:

@@ -1,4 +1,5 @@
 import os
+import shutil
 import sys
 
 import polars as pl
@@ -7,6 +8,8 @@ from pyspark.sql import SparkSession
 
 from kpc_tools import KpcError, predict_on_spark
 from tests.support import product_rows
+
+pytestmark = pytest.mark.skipif(not shutil.which("java"), reason="Java is not installed")
 
 
 @pytest.fixture(scope="module")
