@@ -50,6 +50,9 @@ class CrossValidation:
     def rows(self) -> pl.DataFrame:
         return resolved_rows(self.snapshot)
 
+    def release_rows(self) -> None:
+        self.__dict__.pop("rows", None)
+
     def choose_folds(self, wanted: int | None = None) -> list[int]:
         """The first `wanted` folds, or as many as reach enough scored rows."""
         if wanted:

@@ -84,15 +84,18 @@ def check(
     head, base = repository.head(), repository.base(against)
     commit = repository.git.commit("HEAD") if base.commit else None
     with progress("Reading and linting"):
-        result = CheckResult(
-            head, base, commit, lint(head, base.snapshot, skip_history=skip_history)
-        )
-        if base.snapshot and not head.syntax_problems and not head.field_problems:
-            result = replace(result, changes=changes_between(base.snapshot, head))
-    if result.lint.errors:
-        return result
+        linted = lint(head, base.snapshot, skip_history=skip_history)
+    if linted.errors:
+        return CheckResult(head, base, commit, linted, _changes(base, head, progress))
 
+    # Only one side's rows are held during a training, which is when memory peaks.
+    if base.snapshot:
+        base.snapshot.release_rows(keeping=head)
     now = measure_snapshot(head, folds, progress, "head")
+    now.validation.release_rows()
+    result = CheckResult(head, base, commit, linted, _changes(base, head, progress))
+    if base.snapshot:
+        head.release_rows(keeping=base.snapshot)
     before = _measure_base(base, now, progress)
     if isinstance(before, str):
         result = replace(result, first_run=before)
@@ -107,6 +110,13 @@ def check(
         )
     gates = list(failed_gates(now, result.comparison))
     return replace(result, head_evaluation=now.evaluation, failed_gates=gates)
+
+
+def _changes(base: Base, head: Snapshot, progress: Progress) -> list[Change]:
+    if not base.snapshot or head.syntax_problems or head.field_problems:
+        return []
+    with progress("Finding the changes"):
+        return changes_between(base.snapshot, head)
 
 
 def _measure_base(base: Base, head: Measured, progress: Progress) -> Measured | str:

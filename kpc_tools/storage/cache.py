@@ -65,6 +65,9 @@ class Cache:
         remembered: T = self._in_memory[key]
         return remembered
 
+    def forget(self, key: object) -> None:
+        self._in_memory.pop(key, None)
+
     def get(self, key: str) -> bytes | None:
         self._mark_used(key)
         return read_checked(self._folder / key)

@@ -58,6 +58,10 @@ def remember_golden_file(source: Source, cache: Cache, file: GoldenFile) -> None
     cache.remember(_memory_key(source, file.path), lambda: file)
 
 
+def forget_golden_file(source: Source, cache: Cache, path: str) -> None:
+    cache.forget(_memory_key(source, path))
+
+
 def _memory_key(source: Source, path: str) -> tuple[str, str, str]:
     return "golden-file", path, source.content_id(path)
 

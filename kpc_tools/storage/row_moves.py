@@ -30,8 +30,7 @@ def _rows_apart(side: Snapshot, other: Snapshot) -> "pl.DataFrame":
     """The rows of `side`, less the files and the categories that `other` has unchanged."""
     from kpc_tools.storage.golden import join_rows
 
-    paths = [path for path, key in side.golden_ids.items() if other.golden_ids.get(path) != key]
     theirs = other.summary.digests
     changed = [key for key, digest in side.summary.digests.items() if theirs.get(key) != digest]
-    rows = join_rows(side.golden_files(paths))
+    rows = join_rows(side.golden_files(side.paths_apart_from(other)))
     return rows.filter(rows["category"].is_in(changed)).select("id", "text", "category")

@@ -95,6 +95,18 @@ class Snapshot:
 
         return join_rows(self.golden_files())
 
+    def paths_apart_from(self, other: "Snapshot") -> list[str]:
+        """The files of the golden set that `other` does not have byte for byte."""
+        return [path for path, key in self.golden_ids.items() if other.golden_ids.get(path) != key]
+
+    def release_rows(self, *, keeping: "Snapshot") -> None:
+        """Frees the rows that `keeping` does not share. They are read again if asked for."""
+        from kpc_tools.storage.golden import forget_golden_file
+
+        self.__dict__.pop("rows", None)
+        for path in self.paths_apart_from(keeping):
+            forget_golden_file(self.source, self.cache, path)
+
     @cached_property
     def summary(self) -> RowSummary:
         if not self.golden_ids:
