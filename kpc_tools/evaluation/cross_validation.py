@@ -1,6 +1,5 @@
 """Out-of-fold predictions, cached by what they depend on and nothing else."""
 
-import io
 import json
 from collections.abc import Sequence
 from functools import cache, cached_property
@@ -80,16 +79,16 @@ class CrossValidation:
         """
         keys = {fold: cache_key("predictions", self.fingerprint, fold) for fold in folds}
         stored = {fold: self._cache.get(key) for fold, key in keys.items()}
-        parts = {fold: pl.read_ipc(content) for fold, content in stored.items() if content}
+        parts = {fold: content for fold, content in stored.items() if content}
         if missing := [fold for fold in folds if fold not in parts]:
             with self._progress(self._title) as advance:
                 self._fold_sizes()  # While the rows are at hand: today's base may be a later head.
                 for done, fold in enumerate(missing):
-                    parts[fold] = self._predict(fold, _share(advance, done, len(missing)))
-                    buffer = io.BytesIO()
-                    parts[fold].write_ipc(buffer, compression="lz4")
-                    self._cache.put(keys[fold], buffer.getvalue())
-        return pl.concat(parts[fold] for fold in folds)
+                    predicted = self._predict(fold, _share(advance, done, len(missing)))
+                    parts[fold] = predicted.write_ipc(None, compression="lz4").getvalue()
+                    self._cache.put(keys[fold], parts[fold])
+        # Fresh ones are read back too: their texts would keep the whole golden set in memory.
+        return pl.concat(pl.read_ipc(parts[fold]) for fold in folds)
 
     def model(self, fold: int, advance: Advance | None = None) -> Classifier:
         """The model that has seen no row of that fold, nor another spelling of a scored one."""

@@ -35,10 +35,10 @@ def as_text(parts: Report) -> str:
 
 
 def print_report(parts: Report, console: Console, *, unfold: bool = False) -> None:
-    for part in parts:
+    for number, part in enumerate(parts):
         match part:
             case report.Heading(text):
-                console.print(Text(f"\n{text}", "bold underline"))
+                console.print(Text(f"\n{text}" if number else text, "bold underline"))
             case report.Line(content):
                 console.print(styled(content), soft_wrap=True)
             case report.Bullets(items, shown):
@@ -48,6 +48,7 @@ def print_report(parts: Report, console: Console, *, unfold: bool = False) -> No
             case report.Table():
                 _print_table(part, console, None if unfold else part.shown)
             case report.Folded(summary, inner) if unfold:
+                console.line()
                 print_report([report.Heading(summary), *inner], console, unfold=True)
 
 
