@@ -29,7 +29,9 @@ kpc_tools.load_model("../model").predict(["milk"])
 
 
 def steps(clone: Path) -> Iterator[tuple[str, list[object]]]:
-    labels = json.loads(run([KPC, "resolve", "--format=json"], clone).stdout)["labels"]
+    resolved = json.loads(run([KPC, "resolve", "--format=json"], clone).stdout)
+    # Some rows of a tiny category might not match, which would leave `check` nothing to compare.
+    labels = [key for key in resolved["labels"] if resolved["categories"][key]["rows"] >= 30]
     shutil.rmtree(clone / ".kpc")
     run([sys.executable, "-c", _POOL], clone)
     yield "lint, cold", [KPC, "lint"]
