@@ -77,6 +77,10 @@ class Tree:
     def descendants(self, category_id: str) -> list[Category]:
         return [category for category, _ in self.walk(category_id)]
 
+    def branch(self, category_id: str) -> list[str]:
+        """The id itself, then the ids of everything under it."""
+        return [category_id, *(category.id for category in self.descendants(category_id))]
+
     def name(self, category_id: str) -> str:
         """The name, or the id of a category that the tree lacks."""
         category = self.get(category_id)

@@ -49,7 +49,7 @@ def audit(
     validation = CrossValidation(snapshot, progress, "on each fold")
     calibration, rows = _judged_rows(validation)
     if branch:
-        inside = [branch, *(category.id for category in snapshot.tree.descendants(branch))]
+        inside = snapshot.tree.branch(branch)
         rows = rows.filter(pl.col("category").is_in(inside))
     contradicted = rows.filter(pl.col("suspicion").is_not_null())
     ranked = contradicted.sort("suspicion", "id", "text", descending=[True, False, False])

@@ -97,7 +97,7 @@ def _found(entries: list[TreeEntry], search: str) -> list[TreeEntry]:
 
 def sample_rows(head: Snapshot, top: str) -> list[dict[str, object]]:
     """Rows from all over a branch, and the same ones each time; the category's own come first."""
-    branch = [top, *(category.id for category in head.tree.descendants(top))]
+    branch = head.tree.branch(top)
     if not any(map(head.summary.rows_of, branch)):
         return []
     import polars as pl

@@ -31,7 +31,7 @@ class NewConfusion:
 
 def find_leaks(disputed: pl.DataFrame, node: str, tree: Tree) -> tuple[Leak | None, Leak | None]:
     """The category that a branch now loses most rows to, and the one it takes most from."""
-    members = [node, *(category.id for category in tree.descendants(node))]
+    members = tree.branch(node)
     true, by_base, by_head = (
         pl.col(column).is_in(members).fill_null(False) for column in ("truth", "base", "head")
     )
