@@ -1,0 +1,3 @@
+"""How the golden set is divided for cross-validation."""
+
+FOLD_COUNT = 10
