@@ -15,6 +15,7 @@ from kpc_tools.storage.table import JSON_LINES_SUFFIXES, PARQUET_SUFFIXES, read_
 from kpc_tools.storage.table_types import ID_NAMES, TEXT_NAMES, Table, Wanted
 from kpc_tools.storage.table_writer import without_formula_guard
 
+USUAL_SUGGESTIONS = 3
 MOST_SUGGESTIONS = 9
 _PLACES = range(1, MOST_SUGGESTIONS + 1)
 _PER_PLACE = ("suggestion", "path", "confidence", "score")
@@ -46,11 +47,11 @@ class Suggestions:
         is_calibrated: bool,
     ) -> "Suggestions":
         """From a matrix of positions in `labels`, and one of figures."""
-        names = pl.Series(labels, dtype=pl.String).gather(ranked.ravel()).to_numpy()
+        names = pl.Series(labels, dtype=pl.String).gather(ranked.ravel())
+        values = pl.Series(figures.ravel(), dtype=pl.Float64)
+        shape = (-1, ranked.shape[1])
         return cls(
-            pl.Series(names.reshape(ranked.shape).tolist(), dtype=pl.List(pl.String)),
-            pl.Series(figures.tolist(), dtype=pl.List(pl.Float64)),
-            is_calibrated,
+            names.reshape(shape).arr.to_list(), values.reshape(shape).arr.to_list(), is_calibrated
         )
 
 

@@ -14,15 +14,13 @@ from kpc_tools.labelling.choices import Choices
 from kpc_tools.labelling.hunt import hunt
 from kpc_tools.labelling.open_work import open_rows, suggest_successors
 from kpc_tools.labelling.pool import unseen
-from kpc_tools.labelling.queue import MOST_SUGGESTIONS, Suggestions, queue_table
+from kpc_tools.labelling.queue import MOST_SUGGESTIONS, USUAL_SUGGESTIONS, Suggestions, queue_table
 from kpc_tools.labelling.reviews import unreviewed
 from kpc_tools.labelling.scores import Scores
 from kpc_tools.labelling.strategies import choose
 from kpc_tools.labelling.strategy_names import StrategyName
 from kpc_tools.labelling.texts import asked_once
 from kpc_tools.storage.snapshot import Snapshot
-
-USUAL_SUGGESTIONS = 3
 
 
 @dataclass(frozen=True)

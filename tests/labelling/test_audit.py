@@ -1,3 +1,6 @@
+import json
+
+from kpc_tools.labelling import contradictions
 from tests.labelling.queues import fill, golden, read_rows
 from tests.support import product_rows
 
@@ -30,3 +33,21 @@ def test_wrong_labels_come_first_and_a_decision_is_final(shop):
 def test_a_clean_golden_set_has_no_suspects(shop):
     assert "0 of 900" in shop.kpc("audit", "--output", shop.root / "queue.csv").stdout
     assert read_rows(shop.root / "queue.csv") == []
+
+
+def test_a_large_set_is_judged_in_fewer_parts_and_only_once(shop, monkeypatch):
+    monkeypatch.setattr(contradictions, "_PARTS_FROM_ROWS", {0: 10, 500: 3, 5_000: 2})
+    rows = product_rows()
+    wrong = {key for key, _, category in rows[::50] if category != "tea"}
+    shop.rows([(key, text, "tea" if key in wrong else category) for key, text, category in rows])
+    first = shop.kpc("audit", "--count", len(wrong), "--format", "json")
+    assert "Training 3 models" in first.stderr
+    assert {row["id"] for row in json.loads(first.stdout)["suspects"]} == wrong
+    again = shop.kpc("audit", "--count", len(wrong), "--format", "json")
+    assert (again.stdout, again.stderr) == (first.stdout, "")
+
+    for file in (shop.root / ".kpc/cache").rglob("*"):
+        if file.is_file():
+            file.write_bytes(file.read_bytes()[:-9])
+    assert shop.kpc("audit", "--count", len(wrong), "--format", "json").stdout == first.stdout
+    assert shop.json("audit", "--for", "tea")["rows_checked"] == 150 + len(wrong)

@@ -36,8 +36,8 @@ def command(
 ) -> None:
     """Rank probable labelling errors.
 
-    Each row is judged by a model that has not seen it, so ten models are trained and cached. A
-    label that a person has confirmed or skipped in kpc label is not listed again.
+    Each row is judged by a model that has not seen it, so several are trained; the result is
+    cached. A label that a person has confirmed or skipped in kpc label is not listed again.
     """
     from kpc_tools.domain.lookup import CategoryFinder
     from kpc_tools.labelling.audit import audit
