@@ -24,16 +24,25 @@ def with_cell_faults(rows: pl.DataFrame) -> pl.DataFrame:
 def with_golden_ids(rows: pl.DataFrame, golden: pl.DataFrame) -> pl.DataFrame:
     """A golden row's id goes to the same text where that came with none, or lost its zeros."""
     if rows["is_derived"].any():
-        known = golden.select("category", key=pl.col("text").str.to_lowercase(), known="id")
-        known = known.sort("known")
-        rows = rows.with_columns(key=pl.when("is_derived").then(pl.col("text").str.to_lowercase()))
+        key = pl.col("text").str.to_lowercase()
+        rows = rows.with_columns(key=pl.when("is_derived").then(key))
+        same_text = golden.lazy().filter(key.is_in(rows["key"].implode()))
+        known = same_text.select("category", key=key, known="id").sort("known").collect()
         agreeing = _joined(rows, known, ["key", "category"])["known"]
         any_other = _joined(rows, known.drop("category"), ["key"])["known"]
         rows = rows.with_columns(id=pl.coalesce(agreeing, any_other, "id")).drop("key")
-    padded = golden.filter(pl.col("id").str.contains("^0+[0-9]{6,}$"))
-    padded = padded.select(pl.col("id").str.strip_chars_start("0"), "text", known="id")
-    padded = padded.join(golden.select("id"), on="id", how="anti").sort("known")
+    padded = _padded_ids(golden, rows["id"])
     return rows.with_columns(id=pl.coalesce(_joined(rows, padded, ["id", "text"])["known"], "id"))
+
+
+def _padded_ids(golden: pl.DataFrame, wanted: pl.Series) -> pl.DataFrame:
+    """The golden rows whose id, `known`, is a wanted `id` with zeros before it."""
+    padded = golden.select("id", "text").filter(pl.col("id").str.contains("^0+[0-9]{6,}$"))
+    padded = padded.select(pl.col("id").str.strip_chars_start("0"), "text", known="id")
+    if len(padded):
+        padded = padded.filter(pl.col("id").is_in(wanted.implode()))
+    taken = golden.select("id").filter(pl.col("id").is_in(padded["id"].implode()))
+    return padded.join(taken, on="id", how="anti").sort("known")
 
 
 def with_fates(rows: pl.DataFrame, golden: pl.DataFrame, *, overwrite: bool) -> pl.DataFrame:

@@ -1,5 +1,6 @@
 """The models that choose rows and suggest their categories."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -8,6 +9,7 @@ import polars as pl
 
 from kpc_tools.classifier.base import BUILTIN, Classifier
 from kpc_tools.classifier.kinds import train_classifier
+from kpc_tools.domain.folds import FOLD_COUNT
 from kpc_tools.domain.label_map import LabelMap, Reason, Resolution
 from kpc_tools.domain.progress import Progress
 from kpc_tools.domain.tree import Tree
@@ -77,13 +79,14 @@ def eager_validation(snapshot: Snapshot, progress: Progress) -> CrossValidation:
 def repository_adviser(validation: CrossValidation, choices: Choices) -> Adviser:
     """With few rows, the categories' names help out and nothing is calibrated."""
     snapshot = validation.snapshot
-    taught = validation.rows.filter(pl.col("label").is_not_null(), ~pl.col("by_model"))
-    has_rows = taught["label"].n_unique() > 1
-    if not has_rows or taught["key"].n_unique() < _KEYS_TO_CALIBRATE:
+    taught = validation.rows.lazy().filter(pl.col("label").is_not_null(), ~pl.col("by_model"))
+    rows, labels, keys = taught.select(pl.len(), pl.n_unique("label", "key")).collect().row(0)
+    has_rows = labels > 1
+    if not has_rows or keys < _KEYS_TO_CALIBRATE:
         local = local_adviser(snapshot.tree, snapshot.rows, choices.learnable)
         return Adviser(local.classifier, has_rows=has_rows)
-    folds = min(10, -(-10 * _ROWS_WANTED_TO_CALIBRATE // len(taught)))
-    calibration, _ = calibrate(validation.predictions(range(folds)))
+    folds = min(FOLD_COUNT, math.ceil(FOLD_COUNT * _ROWS_WANTED_TO_CALIBRATE / rows))
+    calibration = calibrate(validation.predictions(range(folds)))[0]
     return Adviser(validation.full_model(), calibration)
 
 

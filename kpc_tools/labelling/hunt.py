@@ -1,5 +1,7 @@
 """Looking for rows of one category, of which there may be none to learn from yet."""
 
+import math
+
 import numpy as np
 import polars as pl
 
@@ -30,7 +32,8 @@ def hunt(
     branch = [target, *(each.id for each in tree.descendants(target) if not each.is_deleted)]
     own = snapshot.rows.filter(pl.col("category").is_in(branch), ~pl.col("by_model"))
     seeds = name_rows(tree, branch)["text"], sample_by_category(own, _EXAMPLES_EACH)["text"]
-    chunks = rows.iter_slices(-(-len(rows) // -(-len(rows) // _CHUNK_ROWS)))
+    # Of equal size, since a word's rarity is judged within each.
+    chunks = rows.iter_slices(math.ceil(len(rows) / math.ceil(len(rows) / _CHUNK_ROWS)))
     likeness = np.concatenate([_likeness(chunk["text"], *seeds) for chunk in chunks])
     chance = _probability(rows["text"], branch, classifier) if len(own) else np.zeros(len(rows))
     promise = likeness / likeness.max(initial=1e-9) + chance

@@ -69,5 +69,7 @@ def unseen(pool: pl.DataFrame, golden: pl.DataFrame, reviews: pl.DataFrame) -> p
     """The rows whose id and text are neither labelled nor skipped. `golden` has `key`."""
     skipped = with_keys(reviews.filter(pl.col("decision") == Decision.SKIPPED))
     seen = pl.concat(rows.select("id", "text", "key") for rows in (golden, skipped))
-    pool = pool.join(seen.select("id"), on="id", how="anti", maintain_order="left")
+    # Looking the golden set's ids up in the pool's spares a hash table of millions.
+    seen_ids = seen["id"].filter(seen["id"].is_in(pool["id"].implode()))
+    pool = pool.filter(~pl.col("id").is_in(seen_ids.implode()))
     return pool.filter(~has_text_in(pool, seen))

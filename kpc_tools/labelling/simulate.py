@@ -33,8 +33,7 @@ def simulate(
     snapshot: Snapshot, names: Sequence[StrategyName], loop: Loop, progress: Progress = silent
 ) -> Simulation:
     require_trainable(snapshot)
-    rows = resolved_rows(snapshot).filter(pl.col("label").is_not_null(), ~pl.col("by_model"))
-    splits = [split_rows(rows, loop, seed) for seed in range(loop.seeds)]
+    splits = _splits(snapshot, loop)
     pool_rows, test_rows = min(len(s.pool) for s in splits), min(len(s.test) for s in splits)
     budgets = _budgets(loop, pool_rows, test_rows)
     accuracies: dict[str, list[list[float]]] = {name: [[] for _ in splits] for name in names}
@@ -55,15 +54,21 @@ def usual_batch(pool_rows: int) -> int:
     return min(1_000, int(float(f"{max(1, pool_rows // 30):.1g}")))
 
 
+def _splits(snapshot: Snapshot, loop: Loop) -> list[Split]:
+    rows = resolved_rows(snapshot).lazy().filter(pl.col("label").is_not_null(), ~pl.col("by_model"))
+    scored = rows.select("id", "text", "label", "key").collect()
+    return [split_rows(scored, loop, seed) for seed in range(loop.seeds)]
+
+
 def split_rows(rows: pl.DataFrame, loop: Loop, seed: int) -> Split:
     """By key and id, so that the pool holds no near-duplicate or other spelling of a test row."""
     salt = scramble(np.array([seed + 1], np.uint64))
     place = scramble(rows["key"].to_numpy() ^ salt) / 2.0**64
     is_test = place < min(loop.test_share, _MOST_TEST_ROWS / len(rows))
     test = rows.filter(is_test)
-    rest = rows.filter(~is_test).filter(~pl.col("id").is_in(test["id"].implode()))
+    rest = rows.lazy().filter(~pl.col("id").is_in(test["id"].implode()))
     order = pl.col("id").hash(seed) ^ pl.col("text").hash(seed + 1)
-    pool = asked_once(rest.bottom_k(loop.pool_size, by=order).sort(order))
+    pool = asked_once(rest.bottom_k(loop.pool_size, by=order).sort(order).collect())
     return Split(pool.select("text", "label"), test.select("text", "label"))
 
 

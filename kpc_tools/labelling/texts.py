@@ -7,8 +7,8 @@ SAME_TEXT = pl.col("text").str.to_lowercase().str.replace_all(r"\s+", " ")
 
 def has_text_in(rows: pl.DataFrame, others: pl.DataFrame) -> pl.Series:
     """Both have `key`. Equal texts have equal keys, so only those few rows are compared."""
-    near = rows["key"].is_in(others["key"].implode())
-    rivals = others.filter(others["key"].is_in(rows["key"].filter(near).implode()))
+    rivals = others.filter(pl.col("key").is_in(rows["key"].implode()))
+    near = rows["key"].is_in(rivals["key"].implode())
     spellings = rivals.select(SAME_TEXT).to_series().implode()
     found = rows.filter(near).select(SAME_TEXT.is_in(spellings)).to_series()
     return near.scatter(near.arg_true(), found)
