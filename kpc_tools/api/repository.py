@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from kpc_tools.domain.errors import KpcError
+from kpc_tools.domain.folds import FOLD_COUNT
 from kpc_tools.domain.label_map import LabelMap
 from kpc_tools.domain.tree import Tree
 from kpc_tools.lint.engine import LintResult, lint, require_no_errors
@@ -39,9 +40,11 @@ class TaxonomyRepository:
 
     def training_set(self, *, with_set_aside: bool = False) -> "pl.DataFrame":
         """The table of `kpc export rows`."""
-        from kpc_tools.exchange.export import training_table
+        import polars as pl
 
-        return training_table(self._sound_head(), with_set_aside=with_set_aside)
+        from kpc_tools.exchange.export import training_batches
+
+        return pl.concat(training_batches(self._sound_head(), with_set_aside=with_set_aside))
 
     def evaluate(self, folds: int | None = None) -> "Evaluation":
         """Held-out figures: overall, by category, and the confused pairs."""
@@ -74,6 +77,6 @@ def load_repository(path: str | PathLike[str] = ".") -> TaxonomyRepository:
 
 
 def _checked(folds: int | None) -> int | None:
-    if folds is not None and not 1 <= folds <= 10:
-        raise ValueError("folds must be from 1 to 10")
+    if folds is not None and not 1 <= folds <= FOLD_COUNT:
+        raise ValueError(f"folds must be from 1 to {FOLD_COUNT}")
     return folds

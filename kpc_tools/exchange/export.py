@@ -1,6 +1,7 @@
 """The tree, the table of current ids and the training set, for other programs."""
 
 import json
+from collections.abc import Iterator
 from pathlib import Path
 
 import polars as pl
@@ -8,12 +9,13 @@ import polars as pl
 from kpc_tools.domain.errors import KpcError
 from kpc_tools.domain.tree import Tree
 from kpc_tools.edit.plan import written_fields
-from kpc_tools.evaluation.training_set import resolved_rows
+from kpc_tools.evaluation.training_set import with_keys
 from kpc_tools.exchange.source_table import LIST_SEPARATOR
 from kpc_tools.storage import layout
 from kpc_tools.storage.golden import MODEL_SOURCE
 from kpc_tools.storage.snapshot import Snapshot
 
+_BATCH_ROWS = 250_000
 _TREE_COLUMNS = "id name parent path status role replaced_by description aliases ignore"
 
 
@@ -49,18 +51,21 @@ def id_table(tree: Tree) -> pl.DataFrame:
     return pl.DataFrame(rows, schema=schema, orient="row")
 
 
-def training_table(snapshot: Snapshot, *, with_set_aside: bool = False) -> pl.DataFrame:
-    reasons = {key: entry.reason.value for key, entry in snapshot.label_map.categories.items()}
-    rows = resolved_rows(snapshot).select(
-        "id",
-        "text",
-        "category",
-        "label",
-        "fold",
-        source=pl.when("by_model").then(pl.lit(MODEL_SOURCE)),
-        reason=pl.col("category").replace(reasons),
-    )
-    return (rows if with_set_aside else rows.drop_nulls("label")).sort("id", "text")
+def training_batches(snapshot: Snapshot, *, with_set_aside: bool = False) -> Iterator[pl.DataFrame]:
+    """The training set in id order, as at least one batch."""
+    label_map, category = snapshot.label_map, pl.col("category")
+    reasons = {key: entry.reason.value for key, entry in label_map.categories.items()}
+    rows = snapshot.rows.select("id", "text", "category", "by_model")
+    if not with_set_aside:
+        rows = rows.filter(category.is_in(list(label_map.label_of)))
+    for batch in rows.sort("id", "text").iter_slices(_BATCH_ROWS) if len(rows) else [rows]:
+        yield with_keys(batch).select(
+            *("id", "text", "category"),
+            label=category.replace_strict(label_map.label_of, default=None, return_dtype=pl.String),
+            fold="fold",
+            source=pl.when("by_model").then(pl.lit(MODEL_SOURCE)),
+            reason=category.replace(reasons),
+        )
 
 
 def _entries(tree: Tree) -> list[dict[str, object]]:

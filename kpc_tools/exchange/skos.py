@@ -18,7 +18,7 @@ from kpc_tools.edit.plan import written_fields
 from kpc_tools.exchange.source_entries import Entry, Listing
 from kpc_tools.storage.input_file import InputFile
 from kpc_tools.storage.table_types import Wanted, tidy_text
-from kpc_tools.storage.text_blocks import all_lines
+from kpc_tools.storage.text_blocks import all_lines, whole_bytes
 
 _SYNTAXES = {".rdf": "xml", ".xml": "xml", ".owl": "xml", ".nt": "nt"}
 _ADDRESS = re.compile(r"(?:https?|gid|urn):[\w/:.#~%@+=?&-]+", re.ASCII)
@@ -153,7 +153,7 @@ def _syntax(path: Path) -> str:
 def _content(file: InputFile) -> bytes:
     """As UTF-8, except for XML, which names its own encoding."""
     if _syntax(file.path) == "xml":
-        return file.path.read_bytes()
+        return whole_bytes(file.path)
     return "\n".join(all_lines(file.path, Wanted({}), file.encoding)).encode()
 
 

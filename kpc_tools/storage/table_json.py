@@ -10,9 +10,10 @@ from typing import Any
 
 import polars as pl
 
+from kpc_tools.domain import limits
 from kpc_tools.domain.errors import KpcError
 from kpc_tools.storage.table_types import BadRow, Header, Table, Wanted, named_header
-from kpc_tools.storage.text_blocks import all_lines, read_lines
+from kpc_tools.storage.text_blocks import read_lines, whole_text
 
 _LONGEST_WHOLE_NUMBER = 40
 _ONE_OBJECT = 'write each row as one object, such as {"text": "Kefir"}; name a list .json'
@@ -41,6 +42,8 @@ def read_json_lines(path: Path, wanted: Wanted, encoding: str | None) -> Iterato
     for records, _, bad_rows in _parsed_blocks(path, wanted, encoding):
         keys.update(dict.fromkeys(chain.from_iterable(records.values())))
         first_bad = first_bad or next(iter(bad_rows), None)
+        if len(keys) > limits.COLUMNS:
+            break  # The header is refused.
     if first_bad and not keys:
         raise KpcError(first_bad.cause, hint=first_bad.hint, path=path, line=first_bad.line)
     header = named_header(list(keys), wanted, str(path))
@@ -51,7 +54,7 @@ def read_json_lines(path: Path, wanted: Wanted, encoding: str | None) -> Iterato
 
 def read_json(path: Path, wanted: Wanted, encoding: str | None) -> Table:
     """A list of objects, bare or as the only list in an object. Items count as lines."""
-    text = "\n".join(all_lines(path, wanted, encoding))
+    text = whole_text(path, wanted, encoding)
     hint = "give a list of objects; a file with one object a line needs the suffix .jsonl"
     try:
         whole = _DECODER.decode(text)

@@ -5,6 +5,7 @@ import unicodedata
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 
 import polars as pl
 
@@ -44,14 +45,19 @@ class Wanted:
     def found_in(self, cells: Sequence[str]) -> dict[str, list[int]]:
         """Positions by role. A role's first header wins over its synonyms, which rank alike."""
         keys = [column_key(cell) for cell in cells]
-        found = {}
-        for role, names in {**self.required, **self.optional}.items():
-            for group in (names[:1], names[1:], self.fallbacks.get(role, ())):
-                accepted = {column_key(name) for name in group}
-                if positions := [index for index, key in enumerate(keys) if key in accepted]:
-                    found[role] = positions
-                    break
+        found: dict[str, list[int]] = {}
+        for role, accepted in self._accepted:
+            if role not in found and not accepted.isdisjoint(keys):
+                found[role] = [index for index, key in enumerate(keys) if key in accepted]
         return found
+
+    @cached_property
+    def _accepted(self) -> list[tuple[str, set[str]]]:
+        return [
+            (role, set(map(column_key, group)))
+            for role, names in {**self.required, **self.optional}.items()
+            for group in (names[:1], names[1:], self.fallbacks.get(role, ()))
+        ]
 
 
 @dataclass(frozen=True)
@@ -87,7 +93,9 @@ Candidate = tuple[int, Sequence[str], str]
 
 def choose_header(candidates: Iterable[Candidate], wanted: Wanted, path: str) -> Header:
     """The first line with the most wanted columns, so that titles above it are passed."""
-    filled = [candidate for candidate in candidates if _filled(candidate[1])]
+    # One cell past the limit is enough to refuse a line.
+    cut = ((line, cells[: limits.COLUMNS + 1], mark) for line, cells, mark in candidates)
+    filled = [candidate for candidate in cut if _filled(candidate[1])]
     if not filled:
         hint = "check the path, and that whatever wrote the file finished"
         raise KpcError("the file is empty: it has no header", hint=hint, path=path)
@@ -140,14 +148,14 @@ def _table_start(best: Candidate, candidates: Sequence[Candidate], wanted: Wante
 
 def _checked(candidate: Candidate, wanted: Wanted, path: str) -> Header:
     line, cells, separator = candidate
+    if len(cells) > limits.COLUMNS:
+        message = f"the table has more than the limit of {limits.COLUMNS:,} columns"
+        raise KpcError(message, hint="remove columns that kpc does not need", path=path, line=line)
     found = wanted.found_in(cells)
     if missing := [names[0] for role, names in wanted.required.items() if role not in found]:
         seen = quoted((shorten(cell.strip(), 30) for cell in cells), 12)
         message = f"no header names the column {quoted(missing)}; this line has {seen}"
         raise KpcError(message, hint=wanted.hint, path=path, line=line)
-    if len(cells) > limits.COLUMNS:
-        message = f"the table has more than the limit of {limits.COLUMNS:,} columns"
-        raise KpcError(message, hint="remove columns that kpc does not need", path=path, line=line)
     for role, positions in found.items():
         if len(positions) > 1:
             rivals = quoted(cells[position].strip() for position in positions)

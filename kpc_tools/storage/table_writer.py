@@ -60,6 +60,15 @@ def write_batches(
             _write_delimited(stream, batches, _SEPARATORS[suffix], for_spreadsheet)
 
 
+def write_json_list(path: Path, batches: Iterable[pl.DataFrame]) -> None:
+    """One JSON list, with an object for each row."""
+    with open_output(path) as stream:
+        stream.write(b"[")
+        for number, batch in enumerate(filter(len, batches)):
+            stream.write(b"," * bool(number) + batch.write_json().encode()[1:-1])
+        stream.write(b"]\n")
+
+
 @contextmanager
 def open_output(path: Path) -> Iterator[IO[bytes]]:
     """A file appears only once it is whole. Pipes and devices cannot be replaced, only fed."""

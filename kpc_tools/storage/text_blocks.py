@@ -11,6 +11,7 @@ from kpc_tools.domain.errors import KpcError
 from kpc_tools.storage.table_types import Wanted
 
 BATCH_BYTES = 16 * limits.MEGABYTE
+WHOLE_FILE_BYTES = 1024 * limits.MEGABYTE
 
 
 def read_blocks(stream: IO[bytes], path: str, encoding: str | None) -> Iterator[tuple[bytes, bool]]:
@@ -47,6 +48,24 @@ def read_lines(
 def all_lines(path: Path, wanted: Wanted, encoding: str | None) -> list[str]:
     with path.open("rb") as stream:
         return [line for block in read_lines(stream, str(path), wanted, encoding) for line in block]
+
+
+def whole_text(path: Path, wanted: Wanted, encoding: str | None) -> str:
+    """For a format whose lines mean nothing, and may be of any length."""
+    with explaining_encoding(str(path), wanted, encoding):
+        text = _decoder(encoding or "utf-8").decode(whole_bytes(path), final=True)
+    return text.removeprefix("\ufeff")
+
+
+def whole_bytes(path: Path) -> bytes:
+    if path.stat().st_size > WHOLE_FILE_BYTES:
+        raise KpcError(
+            f"the file is larger than the limit of {WHOLE_FILE_BYTES // limits.MEGABYTE:,} MB "
+            "for a format that is read whole",
+            hint="save it as .csv, .jsonl or .parquet, which are read in batches",
+            path=path,
+        )
+    return path.read_bytes()
 
 
 @contextmanager

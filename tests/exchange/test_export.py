@@ -2,6 +2,7 @@ import polars as pl
 import pytest
 from rdflib import SKOS, Graph
 
+from kpc_tools.exchange import export
 from tests.support import Project, product_rows
 
 TREE = """\
@@ -64,3 +65,19 @@ def test_the_training_set_has_labels_and_folds(shop, tmp_path):
 def test_an_export_cannot_replace_the_golden_set(shop):
     shop.kpc("export", "rows", "--output", shop.root / "goldenset/rows.csv", status=2)
     assert shop.git("status", "--porcelain") == ""
+
+
+@pytest.mark.parametrize("suffix", [".csv", ".json", ".jsonl", ".parquet", ".xlsx"])
+def test_rows_exported_in_batches_import_unchanged(shop, tmp_path, monkeypatch, suffix):
+    """A guard against formulas would alter the texts on which another model is trained."""
+    monkeypatch.setattr(export, "_BATCH_ROWS", 400)
+    shop.rows([("=1", "=1+1", "milk"), ("-2", "'-5% milk", "milk")], "goldenset/more.csv")
+    told = shop.kpc("export", "rows", "--output", exported := tmp_path / f"rows{suffix}").stderr
+    result = shop.json("import", "rows", exported)
+    assert (result["read"], result["present"], "902 rows" in told) == (902, 902, True)
+
+
+def test_an_empty_training_set_keeps_its_shape(project):
+    project.tree("id: milk, name: Milk")
+    assert project.json("export", "rows") == []
+    assert project.kpc("export", "rows").stdout == "id,text,category,label,fold,source,reason\n"

@@ -5,8 +5,9 @@ import polars as pl
 import pytest
 import xlsxwriter
 
+from kpc_tools.domain import limits
 from kpc_tools.domain.errors import KpcError
-from kpc_tools.storage import table_parquet
+from kpc_tools.storage import table_parquet, text_blocks
 from kpc_tools.storage.table import read_batches, read_table
 from kpc_tools.storage.table_types import Wanted
 from kpc_tools.storage.table_writer import without_formula_guard, write_batches, write_table
@@ -139,3 +140,21 @@ def test_a_file_of_another_kind_is_refused_by_name(tmp_path, suffix, content):
     (tmp_path / f"rows{suffix}").write_bytes(content)
     with pytest.raises(KpcError, match=f"rows{suffix}"):
         read_table(tmp_path / f"rows{suffix}", WANTED)
+
+
+def test_a_json_list_may_be_one_long_line_but_not_a_huge_file(tmp_path, monkeypatch):
+    monkeypatch.setattr(text_blocks, "BATCH_BYTES", 50)
+    monkeypatch.setattr(limits, "LINE_BYTES", 20)
+    (path := tmp_path / "rows.json").write_text(ROWS.write_json(), "utf-8-sig")
+    assert read_table(path, WANTED).cells.equals(ROWS)
+    monkeypatch.setattr(text_blocks, "WHOLE_FILE_BYTES", 100)
+    with pytest.raises(KpcError, match="read whole"):
+        read_table(path, WANTED)
+
+
+def test_too_many_json_keys_are_refused_before_the_rest_is_read(tmp_path, monkeypatch):
+    monkeypatch.setattr(text_blocks, "BATCH_BYTES", 10_000)
+    lines = "".join(f'{{"key{number}": 1}}\n' for number in range(3 * limits.COLUMNS))
+    (tmp_path / "rows.jsonl").write_bytes(lines.encode() + b"\xff")
+    with pytest.raises(KpcError, match="1,000 columns"):
+        read_table(tmp_path / "rows.jsonl", WANTED)

@@ -1,3 +1,4 @@
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -79,7 +80,7 @@ def ids(output: Path, output_format: str | None) -> None:
     from kpc_tools.exchange.export import id_table
 
     tree = _head(output, "duplicate-id", "bad-successor").tree
-    _write_rows(output, output_format, id_table(tree))
+    _write_rows(output, output_format, [id_table(tree)])
 
 
 @command.command("rows")
@@ -88,10 +89,10 @@ def ids(output: Path, output_format: str | None) -> None:
 @click.option("--all", "everything", is_flag=True, help="Include the rows that are set aside.")
 def rows(output: Path, output_format: str | None, everything: bool) -> None:
     """The training set: each row with the label that it trains as, and its fold."""
-    from kpc_tools.exchange.export import training_table
+    from kpc_tools.exchange.export import training_batches
 
-    head = _head(output)
-    _write_rows(output, output_format, training_table(head, with_set_aside=everything))
+    batches = training_batches(_head(output), with_set_aside=everything)
+    _write_rows(output, output_format, batches)
 
 
 def _head(output: Path, *rules: str) -> "Snapshot":
@@ -116,14 +117,19 @@ def _format(output: Path, chosen: str | None) -> str:
     return chosen or named
 
 
-def _write_rows(output: Path, chosen: str | None, table: "pl.DataFrame") -> None:
-    from kpc_tools.storage.table_writer import write_batches
+def _write_rows(output: Path, chosen: str | None, batches: Iterable["pl.DataFrame"]) -> None:
+    from kpc_tools.storage.table_writer import write_batches, write_json_list
 
-    if _format(output, chosen) == "json":
-        _write(output, table.write_json().encode() + b"\n")
-    else:
-        write_batches(output, table.iter_slices(500_000) if len(table) else [table])
-    _done(output, count(len(table), "row"))
+    sizes = []
+
+    def counted() -> Iterator["pl.DataFrame"]:
+        for batch in batches:
+            sizes.append(len(batch))
+            yield batch
+
+    write = write_json_list if _format(output, chosen) == "json" else write_batches
+    write(output, counted())
+    _done(output, count(sum(sizes), "row"))
 
 
 def _write(output: Path, content: bytes) -> None:
