@@ -3,7 +3,9 @@
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from kpc_tools.domain import limits
 from kpc_tools.domain.category import Category, Status, name_key, role_implied_by
+from kpc_tools.domain.errors import KpcError
 from kpc_tools.domain.problem import Problem
 from kpc_tools.domain.tree import Tree
 from kpc_tools.domain.wording import count, quoted
@@ -12,6 +14,7 @@ from kpc_tools.edit.plan import Plan, written_fields
 from kpc_tools.exchange.source_entries import Listing
 from kpc_tools.exchange.source_records import Fields, Record, find_record
 from kpc_tools.exchange.source_tree import TreeReading, read_listing, source_tree
+from kpc_tools.storage import layout
 from kpc_tools.storage.input_file import InputFile
 from kpc_tools.storage.repository import Repository
 
@@ -48,10 +51,23 @@ def import_tree(
         if updated.categories and _differs(repository.root, updated):
             plan.write_file(updated.path, updated.content())
         plan.notes += listing.notes
+        _require_readable_size(plan)
 
     outcome = apply(repository, build, dry_run=dry_run, allow_new_errors=True)
     result.faults = sorted(listing.faults, key=lambda fault: fault.at.line)
     return result, outcome
+
+
+def _require_readable_size(plan: Plan) -> None:
+    """An import may add lint errors, but a file past the limit would lock the whole tree."""
+    for path, content in plan.files().items():
+        if layout.is_tree_file(path) and len(content or b"") > limits.YAML_BYTES:
+            raise KpcError(
+                "nothing was imported, since this file would pass the limit of "
+                f"{limits.YAML_BYTES // limits.MEGABYTE} MB",
+                hint="import fewer categories, or leave out their descriptions",
+                path=path,
+            )
 
 
 def _differs(root: Path, record: Record) -> bool:

@@ -4,8 +4,21 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from kpc_tools.domain.category import Location
+from kpc_tools.domain.errors import KpcError
 from kpc_tools.domain.problem import Problem
 from kpc_tools.exchange.path_ids import NamePath
+
+MOST_ENTRIES = 300_000
+"""About as many as fit in a YAML file that kpc will read."""
+
+
+def require_few_enough(entries: int, path: str) -> None:
+    if entries > MOST_ENTRIES:
+        raise KpcError(
+            f"the file lists more than the limit of {MOST_ENTRIES:,} categories",
+            hint="if these are products, use kpc import rows FILE --create",
+            path=path,
+        )
 
 
 @dataclass(frozen=True)

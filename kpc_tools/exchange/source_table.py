@@ -6,10 +6,12 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import Any
 
+import polars as pl
+
 from kpc_tools.domain.errors import KpcError
 from kpc_tools.domain.wording import quoted
 from kpc_tools.exchange.path_ids import NamePath, path_key, split_path
-from kpc_tools.exchange.source_entries import Entry, Listing
+from kpc_tools.exchange.source_entries import Entry, Listing, require_few_enough
 from kpc_tools.storage.input_file import InputFile
 from kpc_tools.storage.table import read_table
 from kpc_tools.storage.table_types import Table, Wanted
@@ -64,7 +66,7 @@ def read_tree_table(file: InputFile, columns: TreeColumns, separator: str) -> Li
     for bad in table.bad_rows:
         listing.unreadable(bad.line, bad.cause, bad.hint)
     path: NamePath = ()
-    for line, row in zip(table.lines, _rows(table), strict=True):
+    for line, row in _rows(table, levels, separator):
         path = _path(row, levels, separator, path)
         name = row.get("name") or "".join(path[-1:])
         entry = Entry(line, name, row.get("id", ""), row.get("parent", ""), path, _further(row))
@@ -93,11 +95,30 @@ def _wanted(columns: TreeColumns) -> Wanted:
     return Wanted(required, optional, _HINT, fallbacks=fallbacks)
 
 
-def _rows(table: Table) -> Iterator[dict[str, str]]:
-    roles = list(table.header.positions)
+def _rows(
+    table: Table, levels: Sequence[str], separator: str
+) -> Iterator[tuple[int, dict[str, str]]]:
+    """Each row's line, and its cells by role."""
+    roles = table.header.positions
     # A description keeps the line breaks that it ends with.
-    columns = (table.raw(r) if r == "description" else table.column(r) for r in roles)
-    return (dict(zip(roles, cells, strict=True)) for cells in zip(*columns, strict=True))
+    rows = pl.DataFrame([table.raw(r) if r == "description" else table.column(r) for r in roles])
+    lines = table.lines
+    if not (table.has("id") or table.has("parent")):
+        # A table of products repeats a few paths millions of times.
+        is_needed = _is_needed(rows, ["path"] if table.has("path") else levels, separator)
+        rows, lines = rows.filter(is_needed), lines.filter(is_needed)
+    require_few_enough(len(rows), table.path)
+    return zip(lines, rows.iter_rows(named=True), strict=True)
+
+
+def _is_needed(rows: pl.DataFrame, levels: Sequence[str], separator: str) -> pl.Series:
+    """A row's first appearance; and any that takes levels from the row above, with that row."""
+    is_first = pl.struct(pl.all()).is_first_distinct()
+    if not levels:
+        return rows.select(is_first).to_series()
+    top = pl.col(levels[0])
+    inherits = (top == "") | top.str.starts_with(separator.strip() or separator)
+    return rows.select(is_first | inherits | inherits.shift(-1, fill_value=False)).to_series()
 
 
 def _path(

@@ -3,7 +3,7 @@
 import re
 
 from kpc_tools.exchange.path_ids import split_path
-from kpc_tools.exchange.source_entries import Entry, Listing
+from kpc_tools.exchange.source_entries import Entry, Listing, require_few_enough
 from kpc_tools.storage.input_file import InputFile
 from kpc_tools.storage.table_types import Wanted, tidy_text
 from kpc_tools.storage.text_blocks import all_lines
@@ -19,6 +19,7 @@ def content_lines(file: InputFile) -> dict[int, str]:
 
 
 def read_path_lines(file: InputFile, lines: dict[int, str], separator: str) -> Listing:
+    require_few_enough(len(set(lines.values())), str(file.path))
     matches = {number: _WITH_ID.fullmatch(line) for number, line in lines.items()}
     has_ids = 2 * sum(map(bool, matches.values())) > len(lines)
     listing = Listing(str(file.path), has_ids, lists_ancestors=has_ids)

@@ -1,5 +1,8 @@
 import pytest
 
+from kpc_tools.domain import limits
+from kpc_tools.exchange import source_entries
+
 PATHS = ["Food", "Food > Dairy", "Food > Dairy > Milk", "Drinks"]
 SKOS = """\
 @prefix skos: <http://www.w3.org/2004/02/skos/core#> .
@@ -159,3 +162,28 @@ def test_a_prefix_keeps_sources_apart(project, file):
 )
 def test_refusals_name_the_way_out(project, file, name, content, words):
     assert words in project.kpc("import", "taxonomy", file(name, content), status=2).stderr
+
+
+def test_a_table_of_products_counts_each_path_once(project, file, monkeypatch):
+    monkeypatch.setattr(source_entries, "MOST_ENTRIES", 5)
+    rows = "a,Food,Dairy\nb,Drinks,Tea\n" * 20 + "c,Food,Dairy\nd,,Bread\n"
+    load(project, file("products.csv", "sku,level 1,level 2\n" + rows))
+    assert sorted(paths(project).values()) == [
+        *("Drinks", "Drinks > Tea", "Food", "Food > Bread", "Food > Dairy")
+    ]
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "words"),
+    [
+        ("many.csv", "id,name\n" + "".join(f"{n},N{n}\n" for n in range(6)), "5 categories"),
+        ("many.txt", "".join(f"N{n}\n" for n in range(6)), "5 categories"),
+        ("long.csv", "name,description\nMilk," + "a" * 3_000, "would pass the limit"),
+    ],
+    ids=["table", "paths", "bytes"],
+)
+def test_a_source_past_a_limit_changes_nothing(shop, file, monkeypatch, name, content, words):
+    monkeypatch.setattr(source_entries, "MOST_ENTRIES", 5)
+    monkeypatch.setattr(limits, "YAML_BYTES", 2_000)
+    assert words in shop.kpc("import", "taxonomy", file(name, content), status=2).stderr
+    assert shop.git("status", "--porcelain") == ""
