@@ -42,6 +42,8 @@ class TrainedModel:
         """The columns that `kpc predict` adds, with a row for each text."""
         if isinstance(texts, str) or hasattr(texts, "columns"):
             raise TypeError("expected a list or one column of texts")
+        if hasattr(texts, "to_pylist"):  # An Arrow array's items are not strings.
+            texts = texts.to_pylist()
         if not isinstance(texts, pl.Series):
             texts = pl.Series(list(map(_text, texts)), dtype=pl.String)
         return predict_texts(self._model, texts.cast(pl.String), top)
@@ -53,9 +55,11 @@ class TrainedModel:
 
 def _text(value: object) -> str | None:
     """pandas marks a missing text with NaN or NA, neither of which is a string."""
-    if isinstance(value, bytes | list | tuple | dict | int):
-        raise TypeError(f"expected one string a row, but found {value!r:.60}")
-    return value if isinstance(value, str) else None
+    if value is None or isinstance(value, str):
+        return value
+    if str(value) in ("nan", "<NA>", "NaT"):
+        return None
+    raise TypeError(f"expected one string a row, but found {value!r:.60}")
 
 
 def load_model(folder: str | PathLike[str]) -> TrainedModel:

@@ -1,8 +1,10 @@
 import subprocess
 import sys
 
+import numpy as np
 import pandas as pd
 import polars as pl
+import pyarrow as pa
 import pytest
 from sklearn.base import clone
 from sklearn.model_selection import cross_val_score
@@ -42,13 +44,20 @@ def test_each_call_sees_the_files_as_they_are(shop):
         repository.train()
 
 
-@pytest.mark.parametrize("kind", [list, iter, pl.Series, pd.Series])
+@pytest.mark.parametrize("kind", [list, iter, pl.Series, pd.Series, pa.array])
 def test_texts_of_any_kind(model, kind):
     found = kpc_tools.load_model(model).predict(kind(["oolong tea", None]))
     assert found["accepted"].to_list() == ["tea", None]
 
 
-@pytest.mark.parametrize("texts", ["milk", pd.DataFrame({"text": ["milk"]}), [["milk"]]])
+def test_every_mark_of_a_missing_text_counts_as_empty(model):
+    missing = [None, float("nan"), np.float32("nan"), pd.NA, pd.NaT]
+    assert kpc_tools.load_model(model).predict(missing)["confidence"].to_list() == [0] * 5
+
+
+@pytest.mark.parametrize(
+    "texts", ["milk", pd.DataFrame({"text": ["milk"]}), [["milk"]], np.arange(2), [1.5]]
+)
 def test_what_is_not_a_column_of_texts_is_refused(model, texts):
     with pytest.raises(TypeError):
         kpc_tools.load_model(model).predict(texts)
