@@ -52,7 +52,7 @@ def initialise(
         message = "CI must install kpc, and this copy does not say where it came from"
         raise KpcError(message, hint="name kpc's git repository: --install-from URL[@REV]")
     automation = _automation(git, in_git, host, hook, install) if install else {}
-    has_rows = any((root / layout.GOLDEN_FOLDER).rglob("*.[ct]sv"))
+    has_rows = any((root / layout.GOLDEN_FOLDER).rglob("[!.]*.[ct]sv"))
     for path, content in {**_starting_files(root), **automation}.items():
         if not os.path.lexists(root / path):
             write_whole(root / path, content.encode())
@@ -84,9 +84,9 @@ def _require_own_place(root: Path) -> None:
 def _starting_files(root: Path) -> dict[str, str]:
     files = {layout.SETTINGS_FILE: _settings_text()}
     # Git keeps no empty folder, so each starts with a file.
-    if not any((root / layout.TAXONOMY_FOLDER).rglob("*.y*ml")):
+    if not any((root / layout.TAXONOMY_FOLDER).rglob("[!.]*.y*ml")):
         files[FIRST_TREE_FILE] = _SCHEMA_LINE.format(f"../{TAXONOMY_SCHEMA}") + "categories:\n"
-    if not any((root / layout.GOLDEN_FOLDER).glob("*")):
+    if not any((root / layout.GOLDEN_FOLDER).glob("[!.]*")):
         files[f"{layout.GOLDEN_FOLDER}/README.md"] = _GOLDEN_NOTE
     for path, schema in (TAXONOMY_SCHEMA, taxonomy_schema()), (SETTINGS_SCHEMA, settings_schema()):
         files[path] = json.dumps(schema, indent=2) + "\n"

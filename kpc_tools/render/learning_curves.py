@@ -3,7 +3,6 @@
 import math
 from collections.abc import Iterator
 from itertools import cycle
-from pathlib import Path
 
 from kpc_tools.domain.wording import count
 from kpc_tools.labelling.curves import Point, Simulation
@@ -26,7 +25,7 @@ _COLOURS = (
 )
 
 
-def curves_report(result: Simulation, plot: Path) -> Report:
+def curves_report(result: Simulation, plot: str | None) -> Report:
     curves = result.curves
     by_budget = [
         [f"{points[0].labels:,}", *(percent(point.accuracy) for point in points)]
@@ -40,7 +39,7 @@ def curves_report(result: Simulation, plot: Path) -> Report:
         Heading("Labels saved against random"),
         Line(f"To reach {goal}:"),
         Table(["Strategy", ">Labels needed", ">Saved", ">Share saved"], list(_savings(result))),
-        Line(("Plot: ", Code(str(plot)))),
+        *([Line(("Plot: ", Code(plot)))] if plot else []),
     ]
 
 

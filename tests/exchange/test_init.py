@@ -74,3 +74,9 @@ def test_the_schemas_guide_an_editor(tmp_path, schema, text, is_valid):
     written = json.loads(project.read(f"schemas/{schema}.schema.json"))
     Draft202012Validator.check_schema(written)
     assert Draft202012Validator(written).is_valid(YAML(typ="safe").load(text)) is is_valid
+
+
+def test_the_drafts_of_a_killed_run_do_not_pass_for_content(project):
+    project.write("taxonomy/.0a1b.categories.yaml", "").write("goldenset/.0a1b.README.md", "")
+    created = project.json("init")["created"]
+    assert {"taxonomy/categories.yaml", "goldenset/README.md"} <= set(created)

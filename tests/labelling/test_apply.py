@@ -179,3 +179,8 @@ def test_a_key_restores_its_own_row_and_no_other(row_id, text, current, other):
     assert restore(row_key(row), row_id, text) == row
     with pytest.raises(KpcError):
         restore(row_key(row), row_id, text + other)
+
+
+def test_a_dry_run_needs_no_place_to_write(shop):
+    shop.write(".kpc", "in the way of the folder").rows([("new", "Kefir", "milk")], "answers.csv")
+    assert shop.json("label", shop.root / "answers.csv", "--apply", "--dry-run")["labelled"] == 1

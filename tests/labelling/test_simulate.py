@@ -72,3 +72,11 @@ def test_lazy_cover_equals_plain_greedy(seed):
         left[rows[expected[-1]] > 0] *= 0.3
     with patch("kpc_tools.labelling.coverage._LEADERS", 4):
         assert cover(csr_matrix(rows), worth, appeal, 6, 0.3).tolist() == expected
+
+
+@pytest.mark.parametrize(("plot", "status"), [(None, 0), (".kpc/curves.svg", 2)])
+def test_the_figures_outlive_a_plot_that_cannot_be_saved(shop, plot, status):
+    shop.write(".kpc", "in the way of the folder")
+    options = ["--plot", shop.root / plot] if plot else []
+    result = shop.json("simulate", "--rounds", 1, "--seeds", 1, *options, status=status)
+    assert (result["plot"], len(result["curves"])) == (None, 3)

@@ -1,4 +1,6 @@
 import sys
+from contextlib import nullcontext
+from dataclasses import asdict
 from pathlib import Path
 
 import click
@@ -49,8 +51,6 @@ def command(
     In a spreadsheet, write in the category column an id, a name or a path; #1 for the first
     suggestion; skip; or dump. Either way the answers become an ordinary diff of the golden set.
     """
-    from dataclasses import asdict
-
     from kpc_tools.labelling.answer_log import AnswerLog
     from kpc_tools.labelling.decisions import Standing, apply_queue
     from kpc_tools.labelling.queue import read_queue
@@ -62,7 +62,7 @@ def command(
     if not only_apply and not (sys.stdin.isatty() and sys.stdout.isatty()):
         hint = f"fill in the category column, then: kpc label {shell_word(str(queue_file))} --apply"
         raise KpcError("labelling row by row needs a terminal", hint=hint)
-    with log.held(repository.root):
+    with nullcontext() if dry_run else log.held(repository.root):
         queue = read_queue(queue_file, encoding, sheet)
         if not only_apply:
             from kpc_tools.cli.label_screen import LabelScreen

@@ -3,7 +3,7 @@ from pathlib import Path
 import click
 
 from kpc_tools.cli import labelling_options, options
-from kpc_tools.cli.output import print_result, progress_bar
+from kpc_tools.cli.output import print_result, progress_bar, tell
 from kpc_tools.labelling.strategy_names import StrategyName
 
 
@@ -76,6 +76,16 @@ def command(
     batch = batch or usual_batch(min(pool_size, head.label_map.rows_kept))
     loop = Loop(initial, batch, rounds, seeds, pool_size, test_share)
     result = simulate(head, names, loop, progress_bar)
-    plot = plot or state_folder(repository.root) / "learning-curves.svg"
-    write_whole(plot, curves_svg(result).encode())
-    print_result(output_format, curves_report(result, plot), result.as_json() | {"plot": str(plot)})
+    drawn = None
+    try:
+        target = plot or state_folder(repository.root) / "learning-curves.svg"
+        write_whole(target, curves_svg(result).encode())
+        drawn = str(target)
+    except OSError as error:
+        if plot:
+            raise
+        tell(f"The plot was not saved ({error.strerror}); --plot FILE.svg names another place.")
+    finally:  # The figures took long, and do not need the plot.
+        print_result(
+            output_format, curves_report(result, drawn), result.as_json() | {"plot": drawn}
+        )
