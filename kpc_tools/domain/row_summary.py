@@ -15,6 +15,7 @@ class RowFaultKind(StrEnum):
     REPEATED_ROW = "repeated-row"
     ID_IN_TWO_CATEGORIES = "id-in-two-categories"
     TEXT_IN_TWO_CATEGORIES = "text-in-two-categories"
+    BAD_BARCODE = "bad-barcode"
 
 
 class RowGroup(BaseModel):

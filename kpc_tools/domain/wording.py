@@ -23,6 +23,11 @@ def shorten(text: str, limit: int = 60) -> str:
     return text if len(text) <= limit else text[: limit - 1] + "…"
 
 
+def is_text(text: str) -> bool:
+    """False for a name or an argument in which Python stands in for bytes it could not decode."""
+    return not re.search("[\ud800-\udfff]", text)
+
+
 def shell_word(text: str) -> str:
     """`text` as one argument of a command that the user may paste."""
     return text if re.fullmatch(r"[\w./:-]+", text) else shlex.quote(text)

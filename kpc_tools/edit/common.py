@@ -7,7 +7,7 @@ from kpc_tools.domain.category import Category
 from kpc_tools.domain.errors import KpcError
 from kpc_tools.domain.label_map import LabelMap, Reason, resolve
 from kpc_tools.domain.lookup import CategoryFinder
-from kpc_tools.domain.wording import count, first_few, shell_word
+from kpc_tools.domain.wording import count, first_few, is_text, shell_word
 from kpc_tools.edit.others import provide_missing_others
 from kpc_tools.edit.plan import Plan
 
@@ -27,7 +27,7 @@ def typed_text(text: str) -> str:
 
 
 def composed(text: str) -> str:
-    if any("\ud800" <= character <= "\udfff" for character in text):
+    if not is_text(text):
         raise KpcError("an argument is not UTF-8 text", hint="set the terminal to UTF-8")
     return unicodedata.normalize("NFC", text)
 

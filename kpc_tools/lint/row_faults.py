@@ -4,13 +4,13 @@ from collections.abc import Iterator
 
 from kpc_tools.domain import limits
 from kpc_tools.domain.problem import Problem, Severity
-from kpc_tools.domain.row_summary import RowFault, RowFaultKind, RowGroup
-from kpc_tools.domain.wording import quoted, shell_word
+from kpc_tools.domain.row_summary import RowFault, RowFaultKind
+from kpc_tools.domain.wording import quoted, shell_word, shorten
 from kpc_tools.lint.registry import Subject, rule
 from kpc_tools.lint.row_groups import about_rows
 
 _WORDING = {
-    RowFaultKind.UNREADABLE: ("{detail}", "{hint}"),
+    RowFaultKind.UNREADABLE: ("{cause}", "{hint}"),
     RowFaultKind.EMPTY_ID: ("the id is empty", "give each row a barcode or any other key"),
     RowFaultKind.EMPTY_TEXT: ("the text is empty", "fill in the product's name, or remove the row"),
     RowFaultKind.EMPTY_CATEGORY: (
@@ -44,7 +44,8 @@ def _faults(subject: Subject, *kinds: RowFaultKind) -> Iterator[Problem]:
     for fault in subject.head.summary.faults:
         if fault.kind in kinds:
             words = {
-                "detail": fault.detail,
+                "cause": fault.detail,
+                "detail": shorten(fault.detail),
                 "word": shell_word(fault.detail),
                 "hint": fault.hint,
                 "categories": quoted(fault.categories),
@@ -158,19 +159,10 @@ def bad_barcode(subject: Subject) -> Iterator[Problem]:
         id,text,category
         012345678905,Milk 1l,milk
     """
-    import polars as pl
-
-    from kpc_tools.storage.summarise import row_groups
-
-    number = pl.col("id").cast(pl.Int64, strict=False)
-    weighted = (number // 10**place % 10 * (3 if place % 2 else 1) for place in range(14))
-    has_shape = pl.col("id").str.contains(r"^(?:[0-9]{8}|[0-9]{12,14})$")
-    bad = subject.head.rows.filter(~(has_shape & (pl.sum_horizontal(weighted) % 10 == 0)))
-    groups = row_groups(bad, "category", pl.col("id").first())
-    for key, rows, paths, lines, example in groups.iter_rows():
+    for fault in subject.head.bad_barcodes:
         yield about_rows(
-            RowGroup(rows=rows, places=list(zip(paths, lines, strict=True))),
-            f"the id '{example}' is not a valid barcode",
+            fault,
+            f"the id '{shorten(fault.detail)}' is not a valid barcode",
             "look for a mistyped digit or a lost leading zero",
-            key,
+            *fault.categories,
         )

@@ -65,8 +65,21 @@ class Cache:
         remembered: T = self._in_memory[key]
         return remembered
 
+    def remembers(self, key: object) -> bool:
+        return key in self._in_memory
+
     def forget(self, key: object) -> None:
         self._in_memory.pop(key, None)
+
+    def keep(self, key: str, compute: Callable[[], bytes]) -> bytes:
+        """Computes once for all processes, or once in this one if nothing can be written."""
+
+        def stored() -> bytes:
+            if (content := self.get(key)) is None:
+                self.put(key, content := compute())
+            return content
+
+        return self.remember(key, stored)
 
     def get(self, key: str) -> bytes | None:
         self._mark_used(key)

@@ -58,6 +58,10 @@ def remember_golden_file(source: Source, cache: Cache, file: GoldenFile) -> None
     cache.remember(_memory_key(source, file.path), lambda: file)
 
 
+def is_in_memory(source: Source, cache: Cache, path: str) -> bool:
+    return cache.remembers(_memory_key(source, path))
+
+
 def forget_golden_file(source: Source, cache: Cache, path: str) -> None:
     cache.forget(_memory_key(source, path))
 

@@ -1,12 +1,12 @@
 """One state of a repository: its tree, settings and rows, each read when first needed."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from functools import cached_property
 from typing import TYPE_CHECKING
 
 from kpc_tools.domain.label_map import LabelMap, resolve
 from kpc_tools.domain.problem import Problem
-from kpc_tools.domain.row_summary import RowSummary
+from kpc_tools.domain.row_summary import RowFault, RowSummary
 from kpc_tools.domain.settings import Settings
 from kpc_tools.domain.soundness import unsound_places
 from kpc_tools.domain.tree import Tree
@@ -109,16 +109,27 @@ class Snapshot:
 
     @cached_property
     def summary(self) -> RowSummary:
+        def compute() -> RowSummary:
+            from kpc_tools.storage.summarise import summarise
+
+            return summarise(self.golden_files(), self.cache)
+
+        return self._kept("summary", compute)
+
+    @cached_property
+    def bad_barcodes(self) -> list[RowFault]:
+        """Apart from the summary, since few repositories ask for them."""
+
+        def compute() -> RowSummary:
+            from kpc_tools.storage.summarise import summarise_barcodes
+
+            return summarise_barcodes(self.rows)
+
+        return self._kept("barcodes", compute).faults
+
+    def _kept(self, kind: str, compute: Callable[[], RowSummary]) -> RowSummary:
         if not self.golden_ids:
             return RowSummary()
-        key = cache_key("summary", code_version("storage", "domain"), self.golden_ids)
-        return self.cache.remember(key, lambda: self._stored_summary(key))
-
-    def _stored_summary(self, key: str) -> RowSummary:
-        if stored := self.cache.get(key):
-            return RowSummary.model_validate_json(stored)
-        from kpc_tools.storage.summarise import summarise
-
-        summary = summarise(self.golden_files())
-        self.cache.put(key, summary.model_dump_json().encode())
-        return summary
+        key = cache_key(kind, code_version("storage", "domain"), self.golden_ids)
+        kept = self.cache.keep(key, lambda: compute().model_dump_json().encode())
+        return self.cache.remember((kind, key), lambda: RowSummary.model_validate_json(kept))

@@ -6,23 +6,44 @@ import os
 import time
 from abc import ABC, abstractmethod
 from collections.abc import Mapping
+from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
+from typing import TypeVar
 
 from kpc_tools.domain import limits
 from kpc_tools.domain.errors import KpcError
+from kpc_tools.domain.wording import is_text
 from kpc_tools.storage import layout
 from kpc_tools.storage.cache import Cache
 from kpc_tools.storage.git import Git
 
+T = TypeVar("T")
 _LFS_POINTER = b"version https://git-lfs.github.com/spec/"
+
+
+def _blob_digest(size: int) -> "hashlib._Hash":
+    return hashlib.sha1(b"blob %d\0" % size, usedforsecurity=False)
 
 
 def blob_id(content: bytes) -> str:
     """The id that git gives this content, so that all sources share cached results."""
-    digest = hashlib.sha1(b"blob %d\0" % len(content), usedforsecurity=False)
+    digest = _blob_digest(len(content))
     digest.update(content)
     return digest.hexdigest()
+
+
+def _size_limit(path: str) -> int:
+    return limits.GOLDEN_FILE_BYTES if layout.is_golden_file(path) else limits.YAML_BYTES
+
+
+def _with_text_names(files: dict[str, T]) -> dict[str, T]:
+    """Sorted by path. A name that is not text could stand in no table and no report."""
+    for path in files:
+        if not is_text(path):
+            hint = "rename it, or set the locale to UTF-8 if the name looks right elsewhere"
+            raise KpcError("the file's name is not UTF-8 text", hint=hint, path=path)
+    return dict(sorted(files.items()))
 
 
 def _link_error(path: str) -> KpcError:
@@ -51,8 +72,7 @@ class Source(ABC):
     def _content(self, path: str) -> bytes: ...
 
     def read(self, path: str) -> bytes:
-        is_rows = layout.is_golden_file(path)
-        limit = limits.GOLDEN_FILE_BYTES if is_rows else limits.YAML_BYTES
+        limit = _size_limit(path)
         if self.size(path) > limit:
             raise KpcError(
                 f"the file is larger than the limit of {limit // limits.MEGABYTE:,} MB",
@@ -112,7 +132,7 @@ class WorkingTree(Source):
                     raise _link_error(path)
                 if layout.is_read(path) and file.is_file():
                     stamps[path] = self._stamp(path)
-        return dict(sorted(stamps.items()))
+        return _with_text_names(stamps)
 
     @cached_property
     def _content_ids(self) -> dict[str, str]:
@@ -132,11 +152,10 @@ class WorkingTree(Source):
         return ids
 
     def _hash(self, path: str) -> str:
-        if self.size(path) > limits.GOLDEN_FILE_BYTES:
+        if self.size(path) > _size_limit(path):
             return "too-large"
         with (self.root / path).open("rb") as file:
-            start = hashlib.sha1(b"blob %d\0" % self.size(path), usedforsecurity=False)
-            return hashlib.file_digest(file, lambda: start).hexdigest()
+            return hashlib.file_digest(file, lambda: _blob_digest(self.size(path))).hexdigest()
 
 
 class GitSource(Source):
@@ -155,6 +174,16 @@ class GitSource(Source):
 
     def size(self, path: str) -> int:
         return int(self._git.output("cat-file", "-s", self._blobs[path]))
+
+    def read(self, path: str) -> bytes:
+        """From the working tree where it has the same bytes, which is far quicker than from git."""
+        file = self._git.folder / path
+        with suppress(OSError):
+            if file.is_file() and file.stat().st_size <= _size_limit(path):
+                content = file.read_bytes()
+                if blob_id(content) == self._blobs[path] and not content.startswith(_LFS_POINTER):
+                    return content
+        return super().read(path)
 
     def _content(self, path: str) -> bytes:
         try:
@@ -184,7 +213,7 @@ class GitSource(Source):
                     path=path,
                 )
             blobs[path] = third if self._commit else second
-        return dict(sorted(blobs.items()))
+        return _with_text_names(blobs)
 
 
 class Overlay(Source):

@@ -7,11 +7,11 @@ import polars as pl
 
 from kpc_tools.domain import limits
 from kpc_tools.domain.row_summary import CategoryRows, RowFault, RowFaultKind, RowSummary
-from kpc_tools.domain.wording import shorten
+from kpc_tools.storage.cache import Cache
 from kpc_tools.storage.golden import GoldenFile, join_rows
+from kpc_tools.storage.row_groups import PLACES_KEPT, as_faults, grouped, numbered, places
+from kpc_tools.storage.row_repeats import find_repeats
 from kpc_tools.storage.table_types import BadRow
-
-PLACES_KEPT = 5
 
 CELL_FAULTS = {
     RowFaultKind.EMPTY_ID: pl.col("id") == "",
@@ -27,52 +27,39 @@ _CONTENT_HASH = (
 ).hash(3)
 
 
-def summarise(files: Sequence[GoldenFile]) -> RowSummary:
+def summarise(files: Sequence[GoldenFile], cache: Cache) -> RowSummary:
     rows = join_rows(files)
     faults = [fault for file in files for fault in _unreadable(file)]
-    invalid = rows.lazy().filter(pl.any_horizontal(CELL_FAULTS.values())).collect()
+    invalid = numbered(rows).filter(pl.any_horizontal(CELL_FAULTS.values())).collect().lazy()
     for kind, is_faulty in CELL_FAULTS.items():
-        faults += _faults(kind, invalid.filter(is_faulty), "id", by="path")
-    return RowSummary(categories=_categories(rows), faults=faults + _repeats(rows))
+        faults += as_faults(kind, rows, grouped(invalid.filter(is_faulty), "path"))
+    return RowSummary(categories=rows_by_category(rows), faults=faults + find_repeats(rows, cache))
 
 
-def row_groups(rows: pl.DataFrame, by: str, *more: pl.Expr) -> pl.DataFrame:
-    """Each group's `rows`, and the `path` and `line` of its first few."""
-    # Picking row numbers streams, where taking the head of each group would copy every row.
-    groups = (
-        rows.lazy()
-        .with_row_index("first")
-        .group_by(pl.col(by).alias("group"))
-        .agg(pl.len().alias("rows"), pl.col("first").bottom_k(PLACES_KEPT), *more)
-        .collect()
-        .with_columns(pl.col("first").list.sort())
-        .sort(pl.col("first").list.first())
-    )
-    firsts = groups.select("group", "first").explode("first")
-    places = (
-        rows.select("path", "line")[firsts["first"]]
-        .group_by(firsts["group"], maintain_order=True)
-        .all()
-    )
-    return groups.select(
-        "group", "rows", places["path"], places["line"], pl.exclude("group", "rows", "first")
-    )
-
-
-def _categories(rows: pl.DataFrame) -> dict[str, CategoryRows]:
-    groups = row_groups(
-        rows, "category", pl.col("by_model").sum(), _CONTENT_HASH.sum().alias("digest")
+def rows_by_category(rows: pl.DataFrame) -> dict[str, CategoryRows]:
+    groups = grouped(
+        numbered(rows), "category", model_rows=pl.col("by_model").sum(), digest=_CONTENT_HASH.sum()
     )
     return {
-        category: CategoryRows(
-            rows=count,
-            places=list(zip(paths, lines, strict=True)),
-            model_rows=model_rows,
-            digest=digest,
+        group["category"]: CategoryRows(
+            rows=group["rows"],
+            places=firsts,
+            model_rows=group["model_rows"],
+            digest=group["digest"],
         )
-        for category, count, paths, lines, model_rows, digest in groups.iter_rows()
-        if category
+        for group, firsts in zip(groups.to_dicts(), places(rows, groups), strict=True)
+        if group["category"]
     }
+
+
+def summarise_barcodes(rows: pl.DataFrame) -> RowSummary:
+    """Only the ids that are no GTIN, by category."""
+    number = pl.col("id").cast(pl.Int64, strict=False)
+    weighted = (number // 10**place % 10 * (3 if place % 2 else 1) for place in range(14))
+    has_shape = pl.col("id").str.contains(r"^(?:[0-9]{8}|[0-9]{12,14})$")
+    bad = numbered(rows).filter(~(has_shape & (pl.sum_horizontal(weighted) % 10 == 0)))
+    groups = grouped(bad, "category").with_columns(categories=pl.concat_list("category"))
+    return RowSummary(faults=as_faults(RowFaultKind.BAD_BARCODE, rows, groups))
 
 
 def _unreadable(file: GoldenFile) -> Iterator[RowFault]:
@@ -87,46 +74,3 @@ def _unreadable(file: GoldenFile) -> Iterator[RowFault]:
             detail=cause,
             hint=group[0].hint,
         )
-
-
-def _faults(kind: RowFaultKind, rows: pl.DataFrame, shown: str, *, by: str) -> list[RowFault]:
-    groups = row_groups(rows, by, pl.col(shown).first().alias("detail"))
-    return [
-        RowFault(
-            kind=kind,
-            rows=count,
-            places=list(zip(paths, lines, strict=True)),
-            categories=[] if by == "path" else group if isinstance(group, list) else [group],
-            detail=shorten(detail),
-        )
-        for group, count, paths, lines, detail in groups.iter_rows()
-    ]
-
-
-def _sharing(rows: pl.DataFrame, key: pl.Expr) -> pl.DataFrame:
-    """Rows whose key may equal another's. Sorting hashes beats grouping millions of texts."""
-    hashes = rows.lazy().select(key.hash()).collect().to_series()
-    ordered = hashes.sort()
-    repeated = ordered.filter(ordered == ordered.shift())
-    sharing = rows.filter(hashes.is_in(repeated.implode())) if len(repeated) else rows.clear()
-    return sharing.with_columns(key=key).filter(pl.col("key") != "", pl.col("category") != "")
-
-
-def _contested(sharing: pl.DataFrame) -> pl.DataFrame:
-    """Rows whose key stands under several categories, those of one key together."""
-    rivals = sharing.group_by("key").agg(rivals=pl.col("category").unique().sort())
-    contested = rivals.filter(pl.col("rivals").list.len() > 1)
-    return sharing.join(contested, on="key").sort("key", "path", "line")
-
-
-def _repeats(rows: pl.DataFrame) -> list[RowFault]:
-    same_id = _sharing(rows, pl.col("id"))
-    same_text = _sharing(rows, pl.col("text").str.to_lowercase())
-    repeated = same_id.filter(pl.struct("id", "text", "category").is_duplicated()).sort(
-        "id", "text", "path", "line"
-    )
-    return [
-        *_faults(RowFaultKind.REPEATED_ROW, repeated, "id", by="category"),
-        *_faults(RowFaultKind.ID_IN_TWO_CATEGORIES, _contested(same_id), "id", by="rivals"),
-        *_faults(RowFaultKind.TEXT_IN_TWO_CATEGORIES, _contested(same_text), "text", by="rivals"),
-    ]
