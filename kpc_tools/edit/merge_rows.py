@@ -16,15 +16,14 @@ from kpc_tools.storage.table_types import Header
 from kpc_tools.storage.writer_rows import RowFile
 
 
-class _Version(RowFile):
+class _Version:
     """One side's file, whose rows can be read and written as they are typed."""
 
     def __init__(self, content: bytes, path: str) -> None:
         self.table = read_golden_table(content, path).require_readable()
-        super().__init__(content, self.table.header)
+        self.file = RowFile(content, self.table.header)
         self.places = pl.DataFrame({"id": self.table.column("id"), "line": self.table.lines})
-        self.top = b"".join(self._lines[: self._header.line])
-        """The header, and whatever stands above it."""
+        self.top = self.file.top
 
     def cells_under(self, header: Header) -> pl.DataFrame:
         """The cells in another side's columns; those that this side lacks are empty."""
@@ -38,34 +37,23 @@ class _Version(RowFile):
         """Those ids' rows by line, in another side's columns."""
         wanted = self.places["id"].is_in(ids.implode())
         values = self.cells_under(header).filter(wanted).iter_rows()
-        own, names = self._header.names, header.names
+        own, names = self.file.header.names, header.names
         products: dict[str, dict[int, Row]] = defaultdict(dict)
         for (key, line), row in zip(self.places.filter(wanted).iter_rows(), values, strict=True):
-            cells = self._cells(self._gather(line).rstrip(b"\r\n"))
-            if header.separator != self._header.separator:
+            cells = self.file.cells(line)
+            if header.separator != self.file.header.separator:
                 cells = [_safe_among(header.separator.encode(), cell) for cell in cells]
             typed = dict(zip(own, cells, strict=False))
             products[key][line] = tuple(map(Cell, row, (typed.get(name, b"") for name in names)))
         return products
 
     def written(self, rows: Sequence[Row]) -> bytes:
-        records = (self._separator.join(cell.typed for cell in row) for row in rows)
-        return b"".join(record + self._newline for record in records)
+        records = (self.file.separator.join(cell.typed for cell in row) for row in rows)
+        return b"".join(record + self.file.newline for record in records)
 
     def as_conflict(self, ours: Sequence[Row], theirs: Sequence[Row]) -> bytes:
         sides = (self.written(rows).decode() for rows in (ours, theirs))
-        return between_markers(next(sides), next(sides), self._newline.decode()).encode()
-
-    def put(self, text: bytes, before: int | None) -> None:
-        """Before a line, or for None after the last row."""
-        line = before or len(self._lines)
-        while not before and self._lines[line - 2].isspace():
-            line -= 1
-        self._inserted[line] = self._inserted.get(line, b"") + text
-
-    def replace(self, line: int, text: bytes) -> None:
-        self._gather(line)
-        self._lines[line - 1] = text
+        return between_markers(next(sides), next(sides), self.file.newline.decode()).encode()
 
 
 def _safe_among(separator: bytes, typed: bytes) -> bytes:
@@ -94,15 +82,15 @@ def merge_rows(contents: Sides[bytes], path: str) -> Merged:
         merged, own = merge.merge(sides), hosted[key]
         if merge.referee.disputes:
             rival = ProductMerge(header, Referee(favours_ours=False)).merge(sides)
-            host.remove(own)
-            host.put(
+            host.file.remove(own)
+            host.file.put(
                 host.as_conflict([*merged.values()], [*rival.values()]), min(own, default=place)
             )
             disputes += merge.referee.disputes
         else:
             lines = dict(zip(merge.keyed([*own.values()], sides.base), own, strict=True))
             _write_product(host, merged, own, lines, place)
-    return Merged(host.content(), disputes)
+    return Merged(host.file.content(), disputes)
 
 
 def _changed_ids(base: _Version, side: _Version, header: Header) -> pl.Series:
@@ -128,8 +116,8 @@ def _write_product(
     new = host.written([row for key, row in merged.items() if key not in lines])
     for key, line in lines.items():
         if key not in merged:
-            host.remove([line])
+            host.file.remove([line])
         elif merged[key] != own[line]:
-            host.replace(line, host.written([merged[key]]))
+            host.file.replace(line, host.written([merged[key]]))
     if new:
-        host.put(new, max(own) + 1 if own else place)
+        host.file.put(new, max(own) + 1 if own else place)

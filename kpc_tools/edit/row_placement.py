@@ -73,8 +73,6 @@ def in_id_order(new: pl.DataFrame, existing: pl.DataFrame) -> tuple[pl.DataFrame
     new = new.sort(key, maintain_order=True)
     if existing.is_empty():
         return new, existing["line"].extend_constant(None, len(new))
-    if existing.is_empty():
-        return new, existing["line"].extend_constant(None, len(new))
     # Rank in place of text, for a running maximum that also copes with a file partly in order.
     ranks = pl.concat([existing.select(key), new.select(key)]).to_series().rank("dense")
     reached, new_ranks = ranks[: len(existing)].cum_max(), ranks[len(existing) :]
