@@ -5,6 +5,7 @@ import sys
 from pathlib import Path
 
 from kpc_tools.edit.merge import TEXT_MERGE
+from kpc_tools.storage.files import write_whole
 from kpc_tools.storage.git import Git
 from kpc_tools.storage.layout import GOLDEN_FOLDER, TAXONOMY_FOLDER
 
@@ -38,6 +39,6 @@ def add_gitattributes(root: Path) -> bool:
     lines = [line.encode() for line in GITATTRIBUTES_LINES]
     lacking = b"".join(line + b"\n" for line in lines if line.split() not in present)
     if lacking:
-        with file.open("ab") as appended:
-            appended.write(lacking if not old or old.endswith(b"\n") else b"\n" + lacking)
+        gap = b"" if not old or old.endswith(b"\n") else b"\n"
+        write_whole(file, old + gap + lacking)
     return bool(lacking)

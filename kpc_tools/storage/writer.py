@@ -17,11 +17,13 @@ from filelock import FileLock, Timeout
 
 from kpc_tools.domain.errors import KpcError
 from kpc_tools.storage import layout
-from kpc_tools.storage.files import state_folder, write_whole
+from kpc_tools.storage.files import state_folder
 
 LOCK_SECONDS = 120
 _DRAFT_ENDING = ".kpc-draft"
-_JOURNAL = f"{layout.STATE_FOLDER}/edit-journal.json"
+# Not in `.kpc/`, which may be deleted at any time. Release 0.1.0 kept it there.
+_JOURNAL = ".kpc-journal"
+_OLD_JOURNAL = f"{layout.STATE_FOLDER}/edit-journal.json"
 _JOURNAL_FORMAT = 1
 _WRITING_THREADS = 4
 
@@ -59,12 +61,12 @@ def replace_files(
         with ThreadPoolExecutor(_WRITING_THREADS) as pool:
             steps = list(pool.map(lambda path: _prepare(root, path, files[path]), files))
         last_check()
-        journal = {"format": _JOURNAL_FORMAT, "steps": steps}
-        write_whole(root / _JOURNAL, json.dumps(journal).encode())
+        # A journal that is cut short reads as none, which is right while no draft has moved.
+        (root / _JOURNAL).write_text(json.dumps({"format": _JOURNAL_FORMAT, "steps": steps}))
     except BaseException as error:
-        for path in files:
+        for leftover in (root / _JOURNAL, *(_draft(root / path) for path in files)):
             with suppress(OSError):
-                _draft(root / path).unlink()
+                leftover.unlink()
         if isinstance(error, OSError):
             raise KpcError(
                 f"the new files could not be written ({error.strerror}), so nothing was changed",
@@ -79,7 +81,8 @@ def replace_files(
 
 def finish_interrupted(root: Path) -> bool:
     """Completes a write that was cut short, unless someone has changed its files since."""
-    steps = _journalled_steps(root)
+    journals = root / _JOURNAL, root / _OLD_JOURNAL
+    steps = next(filter(None, map(_journalled_steps, journals)), [])
     left = [step for step in steps if _stamp(root / step.path) != step.new]
     can_finish = 0 < len(left) < len(steps) and all(
         _stamp(root / step.path) == step.old and _stamp(_draft(root / step.path)) == step.new
@@ -90,14 +93,14 @@ def finish_interrupted(root: Path) -> bool:
     drafts = [_draft(root / step.path) for step in steps]
     for folder in (layout.TAXONOMY_FOLDER, layout.GOLDEN_FOLDER):
         drafts += (root / folder).rglob(f".*{_DRAFT_ENDING}")
-    for leftover in (root / _JOURNAL, *drafts):
+    for leftover in (*journals, *drafts):
         leftover.unlink(missing_ok=True)
     return can_finish
 
 
-def _journalled_steps(root: Path) -> list[_Step]:
+def _journalled_steps(file: Path) -> list[_Step]:
     try:
-        journal = json.loads((root / _JOURNAL).read_bytes())
+        journal = json.loads(file.read_bytes())
         is_known = journal["format"] == _JOURNAL_FORMAT
         return [_Step(*step) for step in journal["steps"]] if is_known else []
     except (FileNotFoundError, ValueError, KeyError, TypeError):

@@ -78,7 +78,7 @@ def test_running_again_finishes_a_killed_edit(repo, finished, renames, keeps_sta
     if not keeps_state:
         shutil.rmtree(repo.root / ".kpc")
     output = repo.kpc(*SPLIT).output
-    assert ("interrupted" in output) == (keeps_state and renames > 0)
+    assert ("interrupted" in output) == (renames > 0)
     assert contents(repo) == finished
 
 
@@ -106,12 +106,20 @@ def test_a_journal_does_not_redo_what_was_reverted(repo):
     assert repo.git("status", "--short") == "M taxonomy/tree.yaml"
 
 
-def test_a_kill_while_halving_loses_no_row_even_without_the_journal(repo):
-    rows = set(repo.head().rows.select("id", "text", "category").rows())
+def test_a_kill_while_halving_is_finished_even_without_the_state_folder(repo):
+    rows = [*repo.head().rows.select("id", "text", "category").rows(), ("0", "new", "tea")]
     kill(repo, 1, HALVE)
     shutil.rmtree(repo.root / ".kpc")
-    repo.kpc("lint", "--fix")
+    repo.kpc("rename", "tea", "Teas")
     assert sorted(repo.head().rows.select("id", "text", "category").rows()) == sorted(rows)
+    assert ".kpc" not in repo.git("status", "--short")
+
+
+def test_a_journal_in_the_state_folder_is_finished_too(repo, finished):
+    kill(repo, 1)
+    (repo.root / ".kpc-journal").rename(repo.root / ".kpc/edit-journal.json")
+    assert "interrupted" in repo.kpc("lint", "--fix").output
+    assert contents(repo) == finished
 
 
 def test_no_room_for_one_file_changes_none(repo):
