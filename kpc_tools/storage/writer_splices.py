@@ -1,8 +1,8 @@
-"""The smallest changes to a YAML text that set a field, or add or remove an entry."""
+"""The smallest changes to a YAML text that set a field, or add an entry."""
 
 import re
 import textwrap
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from kpc_tools.storage.writer_scalars import Value, can_be_plain, yaml_value
@@ -16,6 +16,7 @@ _LINE_END = re.compile(r"\r\n|\r|\n")
 _COMMA = re.compile(r"[ \t]*,[ \t]*")
 _COLON = re.compile(r"\s*:")
 _COMMENT_LINE = re.compile(r"( *)#")
+_COMMENT = re.compile(r"#[^\r\n]*")
 _BLOCK_HEADER = re.compile(r"[|>][-+0-9]*([^\r\n]*)")
 _QUOTES = ("'", '"')
 _FOLD_WIDTH = 100
@@ -42,6 +43,17 @@ def line_end_of(text: str) -> str:
 
 def _key(node: Node) -> Node:
     return node.key or node
+
+
+def _scalars(node: Node) -> Iterator[Node]:
+    """Its key and all keys and values within it, in the order of the text."""
+    if node.key:
+        yield node.key
+    if isinstance(node.value, str) or node.style == "alias":
+        yield node
+    else:
+        for part in (*items_of(node), *fields_of(node).values()):
+            yield from _scalars(part)
 
 
 def _quote(node: Node) -> str:
@@ -78,11 +90,6 @@ class YamlText:
         if items_of(node) and node.style != "alias" and value and not isinstance(value, Mapping):
             return self._new_items(node, [value] if isinstance(value, str) else list(value))
         return [self._new_value(node, value, in_flow)]
-
-    def remove_entry(self, listing: Node, entry: Node) -> Splice:
-        if listing.style == "flow":
-            return self._cut_from_flow(entry)
-        return Splice(self._dash_line(entry), self._next_line(self._end(entry)))
 
     def add_entries(
         self, listing: Node, after: Node | None, entries: Sequence[Mapping[str, Value]]
@@ -171,15 +178,32 @@ class YamlText:
         dash_line, position = self._dash_line(last), self._next_line(self._end(last))
         lead = self.text[dash_line : self.text.index("-", dash_line)] + "- "
         return [
-            *(self.remove_entry(node, item) for item in items if item not in kept),
+            *(self._cut_item(item) for item in items if item not in kept),
             Splice(position, position, "".join(lead + text + self.newline for text in added)),
         ]
 
+    def _cut_item(self, item: Node) -> Splice:
+        start, end = self._dash_line(item), self._line_end(self._end(item))
+        indent = self.text[start : self.text.index("-", start)]
+        kept = (indent + comment + self.newline for comment in self._comments(item, start, end))
+        return Splice(start, self._next_line(end), "".join(kept))
+
+    def _comments(self, node: Node, start: int, end: int) -> list[str]:
+        """Those between two positions that enclose the node. A `#` inside a value is none."""
+        found = []
+        for scalar in _scalars(node):
+            found += _COMMENT.findall(self.text, start, scalar.start)
+            if scalar.style in ("|", ">"):
+                found += _COMMENT.findall(self.text, scalar.start, self._line_end(scalar.start))
+            start = self._end(scalar)
+        return [comment.rstrip() for comment in found + _COMMENT.findall(self.text, start, end)]
+
     def _cut_field(self, node: Node) -> Splice:
+        """Its comments stay, since they may say more than the field did."""
         start, end = _key(node).start, self._end(node)
-        comment = self.text[end : self._line_end(end)].strip()
-        if comment:
-            return Splice(start, self._line_end(end), comment)
+        if comments := self._comments(node, start, self._line_end(end)):
+            between = self.newline + " " * _key(node).column
+            return Splice(start, self._line_end(end), between.join(comments))
         if self._starts_line(start):
             return Splice(self._line_start(start), self._next_line(end))
         # The field shares its line with the entry's dash, which what follows takes over.

@@ -3,7 +3,7 @@
 import codecs
 import unicodedata
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from itertools import zip_longest
 from typing import Any
 
@@ -23,7 +23,6 @@ def splice_tree(
     *,
     changes: Mapping[str, FieldChanges] | None = None,
     additions: Sequence[tuple[str | None, Fields]] = (),
-    removals: Collection[str] = (),
 ) -> bytes:
     """The file with only the necessary characters changed.
 
@@ -33,8 +32,6 @@ def splice_tree(
     file = _TreeFile(yaml_nodes.decode(content, path), path)
     file.change(changes or {})
     file.add(additions)
-    for category_id in removals:
-        file.remove(category_id)
     mark = codecs.BOM_UTF8 if content.startswith(codecs.BOM_UTF8) else b""
     return mark + file.text.encode()
 
@@ -93,12 +90,6 @@ class _TreeFile:
             splices.append(self._yaml.add_entries(self._listing, neighbour, following[index]))
             meant[index + 1 : index + 1] = following[index]
         self._splice(splices, meant)
-
-    def remove(self, category_id: str) -> None:
-        index, meant = self._index(category_id), self._meanings()
-        del meant[index]
-        assert self._listing
-        self._splice([self._yaml.remove_entry(self._listing, self._entries[index])], meant)
 
     def _load(self, text: str) -> None:
         top = yaml_nodes.parse(text, self._path)

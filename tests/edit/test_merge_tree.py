@@ -109,6 +109,25 @@ def test_overlapping_changes_that_agree(ours, theirs, both):
     assert merge(BASE, edited(ours), edited(theirs)) == (edited(both), [])
 
 
+@pytest.mark.parametrize(
+    ("field", "commented"),
+    [
+        ("status: planned", "status: planned  # until May"),
+        ("aliases:\n    - p\n    - q", "aliases:  # until May\n    - p\n    - q"),
+        ("aliases:\n    - p\n    - q", "aliases:\n    - p  # until May\n    - q"),
+        ("description: >\n      Text", "description: >  # until May\n      Text"),
+    ],
+)
+def test_a_comment_on_a_removed_field_goes_only_if_the_remover_saw_it(field, commented):
+    without = "categories:\n  - id: a\n    name: A\n"
+    plain, noted = (f"{without}    {text}\n" for text in (field, commented))
+    for sides in ((noted, without), (without, noted)):
+        assert merge(plain, *sides) == (f"{without}    # until May\n", [])
+    renamed = noted.replace("name: A", "name: B")
+    for sides in ((renamed, without), (without, renamed)):
+        assert merge(noted, *sides) == (without.replace("name: A", "name: B"), [])
+
+
 def test_a_new_order_and_new_line_ends_are_kept():
     moved = [(KEFIR, ""), ("categories:\n", "categories:\n" + KEFIR), ("[milch]\n\n", "[milch]\n")]
     theirs, both = (edited(*moved, *more).replace("\n", "\r\n").rstrip() for more in ([], [RENAME]))

@@ -46,6 +46,17 @@ FIELD_CASES = {
     ),
     "remove": ("- id: a\n  parent: b\n  # c\n", {"parent": None}, "- id: a\n  # c\n"),
     "remove-keeps-comment": ("- id: a\n  parent: b # c\n", {"parent": None}, "- id: a\n  # c\n"),
+    "remove-keeps-inner-comments": (
+        "- id: a\n  aliases: # c\n  - 'p #1' # d\n  # e\n  - q\n", {"aliases": None},
+        "- id: a\n  # c\n  # d\n  # e\n",
+    ),
+    "remove-block-text": (
+        "- id: a\n  description: | # c\n    # text\n", {"description": None}, "- id: a\n  # c\n",
+    ),
+    "remove-item-keeps-comment": (
+        "- id: a\n  aliases:\n  - p # c\n  - q\n  - r\n", {"aliases": ["q", "r"]},
+        "- id: a\n  aliases:\n  # c\n  - q\n  - r\n",
+    ),
     "remove-first": ("- parent: b\n  id: a\n", {"parent": None}, "- id: a\n"),
     "remove-in-flow": ("- {role: x, id: a, parent: b}\n", {"role": None, "parent": None},
                        "- {id: a}\n"),
@@ -95,16 +106,11 @@ def test_adding_an_entry(before, after):
     assert spliced(before, additions=[(None, {"id": "m"})]) == after
 
 
-def test_removing_an_entry_leaves_the_comment_of_the_next():
-    text = "categories:\n  - id: a\n    name: A\n  # on b\n  - id: b\n"
-    assert spliced(text, removals=["a"]) == "categories:\n  # on b\n  - id: b\n"
-
-
 def test_json_stays_json():
     text = json.dumps({"categories": [{"id": "a", "role": "x"}, {"id": "b"}]}, indent=2)
     changes = {"a": {"name": "A", "role": None}}
-    result = spliced(text, changes=changes, additions=[("a", NEW)], removals=["b"])
-    assert json.loads(result) == {"categories": [{"id": "a", "name": "A"}, NEW]}
+    result = spliced(text, changes=changes, additions=[("a", NEW)])
+    assert json.loads(result) == {"categories": [{"id": "a", "name": "A"}, NEW, {"id": "b"}]}
 
 
 def test_a_value_that_others_share_is_refused():
