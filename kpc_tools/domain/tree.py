@@ -6,6 +6,7 @@ from functools import cached_property
 
 from kpc_tools.domain import limits
 from kpc_tools.domain.category import Category, Role
+from kpc_tools.domain.succession import Succession
 
 PATH_SEPARATOR = " > "
 
@@ -48,8 +49,12 @@ class Tree:
 
     def live_other(self, parent_id: str | None) -> Category | None:
         """The active or archived `other` child of a parent."""
-        others = (child for child in self.children(parent_id) if child.role is Role.OTHER)
-        return next((other for other in others if other.is_live), None)
+        return self._live_others.get(parent_id)
+
+    @cached_property
+    def _live_others(self) -> dict[str | None, Category]:
+        others = [category for category in self if category.is_live and category.role is Role.OTHER]
+        return {other.parent: other for other in reversed(others)}
 
     def lineage(self, category_id: str) -> list[str]:
         """The id itself, then its ancestors upwards. It stops where the tree is broken."""
@@ -90,28 +95,27 @@ class Tree:
         names = [self[node].name for node in reversed(self.lineage(category_id))]
         return PATH_SEPARATOR.join(names) or category_id
 
+    @cached_property
+    def succession(self) -> Succession:
+        retired = (category for category in self if category.is_retired and category.replaced_by)
+        return Succession({category.id: category.replaced_by for category in retired})
+
     def successors(self, category_id: str) -> list[str]:
         """Where `replaced_by` finally leads; the id itself if it names no successor."""
-        ends: list[str] = []
-        seen: set[str] = set()
-        pending = [category_id]
-        while pending:
-            current = pending.pop()
-            if current in seen:
-                continue
-            seen.add(current)
-            category = self.get(current)
-            if category and category.is_retired and category.replaced_by:
-                pending += reversed(category.replaced_by)
-            else:
-                ends.append(current)
-        return ends
+        return list(self.succession.ends(category_id))
 
     def exact_successor(self, category_id: str) -> str | None:
         """The one undeleted category that takes all of a retired category's rows, if any."""
         ends = self.successors(category_id)
         successor = self.get(ends[0]) if len(ends) == 1 and ends[0] != category_id else None
         return successor.id if successor and not successor.is_deleted else None
+
+    def too_deep(self) -> Category | None:
+        """A category past the limit of depth, also under a missing parent or a short loop."""
+        tops = [parent_id for parent_id in self._children if parent_id not in self]
+        tops += [loop[0] for loop in self.cycles if len(loop) <= limits.TREE_DEPTH]
+        below = (found for top in tops for found in self.walk(top))
+        return next((category for category, depth in below if depth >= limits.TREE_DEPTH), None)
 
     @cached_property
     def cycles(self) -> list[list[str]]:

@@ -80,7 +80,7 @@ def rename(plan: Plan, typed: str, name: str) -> None:
     other = other_under(plan.tree, category.id)
     if other and name != category.name and other.name.startswith(f"{category.name} ("):
         matching = shell_word(name + other.name.removeprefix(category.name))
-        steps.append(f"rename its 'other' to match: kpc rename {shell_word(other.id)} {matching}")
+        steps.append(f"rename its 'other' to match: {command_line('rename', other.id)} {matching}")
     conclude(plan, *steps, last="commit it; the id and the rows are as they were")
 
 
@@ -90,20 +90,22 @@ def move(plan: Plan, typed: str, to: str | None) -> None:
     parent = None if to is None else find(plan, to)
     if parent and not category.is_retired and parent.id != category.parent:
         require_able_parent(plan, parent)
-    set_parent(plan, category, parent)
+    set_parent(plan, [category], parent)
     if category.parent != (parent and parent.id):
         plan.notes.append(f"Moved '{category.id}': it is now {plan.tree.path(category.id)}.")
     conclude(plan)
 
 
-def set_parent(plan: Plan, category: Category, parent: Category | None) -> None:
-    if parent and category.id in plan.tree.lineage(parent.id):
-        raise KpcError(
-            f"'{category.id}' cannot move under '{parent.id}', which is in its own branch",
-            hint="choose a parent outside that branch",
-        )
-    if parent or category.parent:
-        plan.set_fields(category.id, parent=parent.id if parent else None)
+def set_parent(plan: Plan, categories: Sequence[Category], parent: Category | None) -> None:
+    above = plan.tree.lineage(parent.id) if parent else []
+    for category in categories:
+        if category.id in above:
+            raise KpcError(
+                f"'{category.id}' cannot move under '{above[0]}', which is in its own branch",
+                hint="choose a parent outside that branch",
+            )
+        if parent or category.parent:
+            plan.set_fields(category.id, parent=parent.id if parent else None)
 
 
 def require_able_parent(plan: Plan, parent: Category) -> Category:

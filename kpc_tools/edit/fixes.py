@@ -102,12 +102,15 @@ def _safely_provided(snapshot: Snapshot) -> list[str | None]:
 
 
 def _harmless(candidates: list[T], does_harm: Callable[[list[T]], bool]) -> list[T]:
-    if not candidates or not does_harm(candidates):
-        return candidates
+    """Halves a harmful list, as each trial resolves the whole tree and few candidates do harm."""
     kept: list[T] = []
-    for candidate in candidates:
-        if not does_harm([*kept, candidate]):
-            kept.append(candidate)
+    pending = [candidates] if candidates else []
+    while pending:
+        part = pending.pop()
+        if not does_harm(kept + part):
+            kept += part
+        elif middle := len(part) // 2:
+            pending += [part[middle:], part[:middle]]
     return kept
 
 

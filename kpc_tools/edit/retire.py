@@ -70,10 +70,10 @@ def _rehome_children(plan: Plan, top: Category, home: Category) -> list[str]:
             plan.set_fields(child.id, status=Status.ARCHIVED, replaced_by=rival.id)
             merged.append(child.id)
         else:
-            set_parent(plan, child, home)
-            moved.append(child.id)
+            moved.append(child)
+    set_parent(plan, moved, home)
     if moved:
-        plan.notes.append(f"Moved {quoted(moved)} under '{home.id}'.")
+        plan.notes.append(f"Moved {quoted(child.id for child in moved)} under '{home.id}'.")
     return merged
 
 

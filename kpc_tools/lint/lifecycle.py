@@ -4,7 +4,6 @@ from collections.abc import Iterator
 
 from kpc_tools.domain.category import Category, Role, Status
 from kpc_tools.domain.problem import Problem, Severity
-from kpc_tools.domain.tree import Tree
 from kpc_tools.domain.wording import shell_word
 from kpc_tools.lint.registry import Subject, rule
 
@@ -75,23 +74,12 @@ def _successor_fault(subject: Subject, category: Category) -> tuple[str, str] | 
     for successor in category.replaced_by:
         if successor not in tree and subject.is_complete:
             return f"'{category.id}' is replaced by '{successor}', which does not exist", repoint
-    if _leads_back(tree, category):
+    if category.id in tree.succession.looping:
         return f"following 'replaced_by' from '{category.id}' leads back to it", repoint
     for end in map(tree.get, tree.successors(category.id)):
         if end and end.is_deleted:
             return f"the successors of '{category.id}' end at the deleted '{end.id}'", repoint
     return None
-
-
-def _leads_back(tree: Tree, start: Category) -> bool:
-    seen: set[str] = set()
-    pending = list(start.replaced_by)
-    while pending:
-        category = tree.get(pending.pop())
-        if category and category.is_retired and category.id not in seen:
-            seen.add(category.id)
-            pending += category.replaced_by
-    return start.id in seen
 
 
 @rule("archived-parent", Severity.WARNING)

@@ -57,10 +57,9 @@ def _join_files(source: Source, cache: Cache, files: tuple[tuple[str, str], ...]
         whole.syntax_problems += part.syntax_problems
         whole.field_problems += part.field_problems
         whole.is_complete &= part.is_complete
-    for category, depth in whole.tree.walk():
-        if depth >= limits.TREE_DEPTH:
-            message = f"the tree is deeper than the limit of {limits.TREE_DEPTH} levels"
-            raise Problem(message, category.location, "flatten this branch").as_error()
+    if category := whole.tree.too_deep():
+        message = f"the tree is deeper than the limit of {limits.TREE_DEPTH} levels"
+        raise Problem(message, category.location, "flatten this branch").as_error()
     return whole
 
 

@@ -7,6 +7,7 @@ keys and any depth, so the nodes are built here from its parser's events.
 import re
 import unicodedata
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import Any
 
 from _ruamel_yaml import CParser
@@ -54,8 +55,10 @@ def decode(content: bytes, path: str) -> str:
         ) from error
 
 
+# An edit reads a file, splices it and reads the result, and each step would parse it again.
+@lru_cache(maxsize=2)
 def parse(text: str, path: str) -> Node | None:
-    """The document's top node; None if the text holds only comments."""
+    """The document's top node; None if the text holds only comments. Callers share it."""
     if ("<<<<<<<" in text or ">>>>>>>" in text) and (marker := CONFLICT_MARKER.search(text)):
         raise KpcError(
             "a merge left conflict markers here",
