@@ -1,6 +1,7 @@
 """The rows that an import could not take, in a file that can be corrected and imported."""
 
 import hashlib
+import os
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -29,7 +30,8 @@ def rejected_rows(tables: Sequence[Table], fates: pl.DataFrame) -> pl.DataFrame:
             [readable, pl.Series(REASON_COLUMN, unread, pl.String).to_frame()], how="diagonal"
         )
         lines = [*table.lines.gather(at), *(bad.line for bad in table.bad_rows)]
-        places = pl.Series(PLACE_COLUMN, [f"{table.path}:{line}" for line in lines], pl.String)
+        name = os.fsencode(table.path).decode(errors="replace")  # It need not be UTF-8.
+        places = pl.Series(PLACE_COLUMN, [f"{name}:{line}" for line in lines], pl.String)
         parts.append(rows.with_columns(places)[pl.Series(lines, dtype=pl.Int64).arg_sort()])
     return pl.concat(parts, how="diagonal")
 

@@ -5,6 +5,7 @@ import polars as pl
 from kpc_tools.domain import limits
 from kpc_tools.domain.row_summary import RowFaultKind
 from kpc_tools.storage.summarise import CELL_FAULTS
+from kpc_tools.storage.table_types import WHOLE_ID
 
 CONTRADICTS = "contradicts the golden set"
 _CELL_REASONS = {
@@ -23,6 +24,7 @@ def with_cell_faults(rows: pl.DataFrame) -> pl.DataFrame:
 
 def with_golden_ids(rows: pl.DataFrame, golden: pl.DataFrame) -> pl.DataFrame:
     """A golden row's id goes to the same text where that came with none, or lost its zeros."""
+    rows = _with_whole_ids(rows, golden)
     if rows["is_derived"].any():
         key = pl.col("text").str.to_lowercase()
         rows = rows.with_columns(key=pl.when("is_derived").then(key))
@@ -33,6 +35,17 @@ def with_golden_ids(rows: pl.DataFrame, golden: pl.DataFrame) -> pl.DataFrame:
         rows = rows.with_columns(id=pl.coalesce(agreeing, any_other, "id")).drop("key")
     padded = _padded_ids(golden, rows["id"])
     return rows.with_columns(id=pl.coalesce(_joined(rows, padded, ["id", "text"])["known"], "id"))
+
+
+def _with_whole_ids(rows: pl.DataFrame, golden: pl.DataFrame) -> pl.DataFrame:
+    """A barcode loses its `.0`, unless the golden set has it so."""
+    with_fraction = rows.select(pl.col("id").filter(pl.col("id") != WHOLE_ID)).to_series()
+    if with_fraction.is_empty():
+        return rows
+    known = golden["id"].filter(golden["id"].is_in(with_fraction.implode()))
+    return rows.with_columns(
+        id=pl.when(pl.col("id").is_in(known.implode())).then("id").otherwise(WHOLE_ID)
+    )
 
 
 def _padded_ids(golden: pl.DataFrame, wanted: pl.Series) -> pl.DataFrame:

@@ -18,6 +18,7 @@ from kpc_tools.storage.table_types import (
     PRODUCT_ID_NAMES,
     PRODUCT_NAMES,
     TEXT_NAMES,
+    WHOLE_ID,
     Table,
     Wanted,
 )
@@ -62,7 +63,7 @@ def _usable(table: Table) -> pl.DataFrame:
     blank = (rows["id"] == "").arg_true()
     if len(blank):
         rows = rows.with_columns(rows["id"].scatter(blank, derived_ids(rows["text"].gather(blank))))
-    return rows.select("id", "text")
+    return rows.select(WHOLE_ID, "text")
 
 
 def unseen(pool: pl.DataFrame, golden: pl.DataFrame, reviews: pl.DataFrame) -> pl.DataFrame:

@@ -18,6 +18,8 @@ TEXT_NAMES = ("text", "name", "title")
 PRODUCT_NAMES = ("product", "product name", "product_name", "product title", "product_title")
 """What other people's tables call the text."""
 PRODUCT_ID_NAMES = ("gtin", "ean", "upc", "sku", "product id", "product_id")
+WHOLE_ID = pl.col("id").str.replace(r"^([0-9]{7,14})[.,]0+$", "$1")
+"""pandas writes barcodes as `4600000000001.0` as soon as one of them is missing."""
 _NO_BREAK_SPACES = "\u00a0\u2007\u202f"
 
 

@@ -10,6 +10,7 @@ from kpc_tools.domain import limits
 from kpc_tools.domain.errors import KpcError
 from kpc_tools.domain.wording import quoted
 from kpc_tools.storage.table_types import Table, Wanted, choose_header, column_key
+from kpc_tools.storage.text_blocks import whole_bytes
 
 _STYLES = "xl/styles.xml"
 
@@ -38,7 +39,7 @@ def _sheets(path: Path, chosen: str | None) -> dict[str, pl.DataFrame]:
     import fastexcel
 
     try:
-        book = fastexcel.read_excel(path)
+        book = fastexcel.read_excel(whole_bytes(path))  # It opens only paths that are UTF-8.
         names = [n for n in book.sheet_names if column_key(chosen or n) == column_key(n)]
         if not names:
             hint = f"choose one of {quoted(book.sheet_names, 20)}"

@@ -1,4 +1,6 @@
 import csv
+import os
+import sys
 from pathlib import Path
 
 import polars as pl
@@ -165,3 +167,23 @@ def test_order_does_not_matter_and_twice_changes_nothing(tmp_path_factory, rows)
         project.kpc("lint")
         states.append((golden(project), [entry.model_dump() for entry in project.head().tree]))
     assert states[0] == states[1]
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="other systems have no such names")
+@pytest.mark.parametrize("suffix", [".csv", ".xlsx"])
+def test_a_file_name_need_not_be_utf8(shop, tmp_path, suffix):
+    path = tmp_path / os.fsdecode(f"сыр{suffix}".encode("cp1251"))
+    write_table(path, pl.DataFrame({"text": ["Gouda", "Brie"], "category": ["cheese", "nope"]}))
+    rejects = tmp_path / "rejects.csv"
+    shop.kpc("import", "rows", path, "--rejects", rejects, status=1)
+    assert f"{suffix}:3" in rejects.read_text("utf-8")
+
+
+def test_barcodes_that_pandas_wrote_as_floats_are_the_same_barcodes(project, file):
+    known = [("4600000000001", "Kefir", "milk"), ("4600000000002.0", "Ayran", "milk")]
+    project.tree("id: milk, name: Milk").rows(known)
+    rows = [("4600000000001.0", "Kefir"), known[1][:2], ("4600000000003.0", "Tan"), ("1.0", "Uht")]
+    project.kpc("import", "rows", file("in.csv", csv_text((*row, "milk") for row in rows)))
+    assert sorted(project.head().rows["id"]) == [
+        *("1.0", "4600000000001", "4600000000002.0", "4600000000003")
+    ]
