@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from kpc_tools.domain import limits
 from kpc_tools.domain.category import Role
 from kpc_tools.domain.errors import did_you_mean
 from kpc_tools.domain.problem import Problem
@@ -52,6 +53,13 @@ def cycles(tree: Tree) -> Iterator[Problem]:
             category=first.id,
             hint="remove this parent, or name one outside the loop",
         )
+
+
+def require_no_long_loop(tree: Tree) -> None:
+    """The linter can describe such a loop, but shown as a branch it passes the limit of depth."""
+    for loop, problem in zip(tree.cycles, cycles(tree), strict=True):
+        if len(loop) > limits.TREE_DEPTH:
+            raise problem.as_error()
 
 
 def rival_others(tree: Tree) -> Iterator[Problem]:

@@ -1,18 +1,23 @@
 """Writing a file so that a reader sees all of it or none."""
 
+import glob
 import os
 import shutil
+import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from kpc_tools.storage.layout import STATE_FOLDER
+
+_ABANDONED_SECONDS = 24 * 60 * 60
 
 
 @contextmanager
 def written_aside(target: Path) -> Iterator[Path]:
     """A hidden path to fill, as a file or a folder, that becomes `target` if all goes well."""
     target.parent.mkdir(parents=True, exist_ok=True)
+    _remove_abandoned_drafts(target)
     draft = target.with_name(f".{os.urandom(6).hex()}.{target.name}")
     try:
         yield draft
@@ -21,6 +26,14 @@ def written_aside(target: Path) -> Iterator[Path]:
         draft.replace(target)
     finally:
         remove(draft)
+
+
+def _remove_abandoned_drafts(target: Path) -> None:
+    """A killed process leaves its draft. A recent one may belong to a process that still runs."""
+    with suppress(OSError):
+        for draft in target.parent.glob(f".{'[0-9a-f]' * 12}.{glob.escape(target.name)}"):
+            if time.time() - draft.stat().st_mtime > _ABANDONED_SECONDS:
+                remove(draft)
 
 
 def write_whole(target: Path, content: bytes) -> None:

@@ -74,7 +74,7 @@ def _own_lines(base: Snapshot, head: Snapshot, path: str) -> list[bytes]:
     """Each side's first line, and the lines that the other side lacks."""
     try:
         old, new = (_lines(side.source.read(path)) for side in (base, head))
-    except KpcError:
+    except (KpcError, pl.exceptions.ComputeError):
         return [b"", b""]
     kept = (
         own.head(1).append(own[1:].filter(~own[1:].hash().is_in(other[1:].hash().implode())))
@@ -84,7 +84,8 @@ def _own_lines(base: Snapshot, head: Snapshot, path: str) -> list[bytes]:
 
 
 def _lines(content: bytes) -> pl.Series:
-    return pl.Series([content]).cast(pl.String, strict=False).str.split("\n").explode()
+    # The line put first keeps polars from taking the content for a compressed file.
+    return pl.read_lines(b"\n" + content).to_series()[1:]
 
 
 def _rest(whole: _Totals, part: pl.DataFrame) -> dict[str, tuple[int, int]]:

@@ -35,6 +35,8 @@ def as_faults(
     kind: RowFaultKind, rows: pl.DataFrame, groups: pl.DataFrame, shown: str = "id"
 ) -> list[RowFault]:
     """One for each group, with its `categories` if it has any, and a cell of its first row."""
+    if groups.is_empty():
+        return []  # Picking even no rows copies whole columns.
     cells = rows[shown].gather(groups["firsts"].list.first())
     return [
         RowFault(

@@ -16,12 +16,14 @@ _ALL_FIRSTS = pl.col("firsts").list.explode()
 
 
 def find_repeats(rows: pl.DataFrame, cache: Cache) -> list[RowFault]:
-    same_id = _keyed(rows, _is_repeated(_hashes(rows, pl.col("id"))), pl.col("id"))
-    same_text = _keyed(rows, _has_twin_text(rows, cache), _LOWER_CASE)
+    same_id = _distinct(rows, _is_repeated(_hashes(rows, pl.col("id"))), "id", "text")
+    same_text = _distinct(rows, _has_twin_text(rows, cache), "text")
     return [
         *as_faults(RowFaultKind.REPEATED_ROW, rows, _copies(same_id)),
-        *as_faults(RowFaultKind.ID_IN_TWO_CATEGORIES, rows, _contested(same_id)),
-        *as_faults(RowFaultKind.TEXT_IN_TWO_CATEGORIES, rows, _contested(same_text), "text"),
+        *as_faults(RowFaultKind.ID_IN_TWO_CATEGORIES, rows, _contested(same_id, pl.col("id"))),
+        *as_faults(
+            RowFaultKind.TEXT_IN_TWO_CATEGORIES, rows, _contested(same_text, _LOWER_CASE), "text"
+        ),
     ]
 
 
@@ -46,23 +48,27 @@ def _has_twin_text(rows: pl.DataFrame, cache: Cache) -> pl.Series:
     return exact.is_in(pl.read_ipc(io.BytesIO(cache.keep(key, find_twins))).to_series().implode())
 
 
-def _keyed(rows: pl.DataFrame, is_wanted: pl.Series, key: pl.Expr) -> pl.LazyFrame:
-    wanted = numbered(rows).collect().filter(is_wanted).lazy().with_columns(key=key)
-    return wanted.filter(pl.col("key") != "", pl.col("category") != "")
+def _distinct(rows: pl.DataFrame, is_wanted: pl.Series, key: str, *more: str) -> pl.DataFrame:
+    """The wanted rows, grouped by those columns and their category."""
+    wanted = numbered(rows.with_columns(is_wanted=is_wanted)).filter(
+        "is_wanted", pl.col(key) != "", pl.col("category") != ""
+    )
+    return grouped(wanted, key, *more, "category")
 
 
-def _copies(keyed: pl.LazyFrame) -> pl.DataFrame:
-    copies = grouped(keyed, "key", "text", "category").filter(pl.col("rows") > 1)
-    named = copies.with_columns(categories=pl.concat_list("category"))
-    return _by_categories(named.sort("key", "text"))
+def _copies(distinct: pl.DataFrame) -> pl.DataFrame:
+    copies = distinct.filter(pl.col("rows") > 1).sort("id", "text", maintain_order=True)
+    return _by_categories(copies.with_columns(categories=pl.concat_list("category")))
 
 
-def _contested(keyed: pl.LazyFrame) -> pl.DataFrame:
-    claims = grouped(keyed, "key", "category").filter(pl.col("key").is_duplicated())
-    keys = claims.group_by("key").agg(
-        pl.col("rows").sum(),
-        _ALL_FIRSTS.sort().head(PLACES_KEPT),
-        categories=pl.col("category").sort(),
+def _contested(distinct: pl.DataFrame, key: pl.Expr) -> pl.DataFrame:
+    keyed = distinct.with_columns(key=key)
+    keys = (
+        keyed.filter(pl.col("category").n_unique().over("key") > 1)
+        .group_by("key")
+        .agg(
+            pl.col("rows").sum(), _ALL_FIRSTS.sort(), categories=pl.col("category").unique().sort()
+        )
     )
     return _by_categories(keys.sort("key"))
 

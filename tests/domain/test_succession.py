@@ -32,6 +32,7 @@ def test_a_chain_may_be_longer_than_the_call_stack():
         ("nowhere", "lint", "deeper than the limit"),
         ("c1", "lint", "deeper than the limit"),
         ("c149", "diff", "is its own ancestor"),
+        ("c149", "tree", "is its own ancestor"),
     ],
 )
 def test_the_limit_of_depth_holds_in_a_broken_tree(project, top, command, refusal):

@@ -1,5 +1,6 @@
 """Real processes that are killed, run out of room or run at once."""
 
+import os
 import resource
 import shutil
 import signal
@@ -10,6 +11,7 @@ import pytest
 
 from kpc_tools.domain.errors import KpcError
 from kpc_tools.edit.apply import apply
+from kpc_tools.storage.files import write_whole
 from kpc_tools.storage.repository import Repository
 from tests.support import KPC, SHOP_TREE, Project, product_rows
 
@@ -171,3 +173,14 @@ for line in ("add x --name X --parent dairy", "move x --to drinks", "delete x", 
 assert "polars" not in sys.modules
 """
     subprocess.run([sys.executable, "-c", script], cwd=repo.root, check=True)
+
+
+def test_only_old_drafts_of_the_same_file_are_cleared_away(tmp_path):
+    abandoned, *others = ".0123456789ab.out.csv", ".0123456789ab.in.csv", ".notes.out.csv"
+    for name in (abandoned, *others):
+        (tmp_path / name).touch()
+        os.utime(tmp_path / name, (0, 0))
+    (tmp_path / ".ba9876543210.out.csv").touch()
+    write_whole(tmp_path / "out.csv", b"new")
+    left = {file.name for file in tmp_path.iterdir()}
+    assert left == {*others, ".ba9876543210.out.csv", "out.csv"}

@@ -2,9 +2,8 @@ import click
 
 from kpc_tools.cli.options import against_option, format_option, open_repository
 from kpc_tools.cli.output import print_json, print_text, tell
-from kpc_tools.domain import limits
 from kpc_tools.domain.row_summary import RowFaultKind
-from kpc_tools.domain.soundness import cycles
+from kpc_tools.domain.soundness import require_no_long_loop
 from kpc_tools.render.changes import changes_table
 from kpc_tools.render.report import Line, Literal
 from kpc_tools.review.changes import changes_between
@@ -20,8 +19,7 @@ def command(against: str | None, output_format: str) -> None:
     """
     repository = open_repository()
     head = repository.head().require_readable()
-    if any(len(loop) > limits.TREE_DEPTH for loop in head.tree.cycles):
-        raise next(cycles(head.tree)).as_error()
+    require_no_long_loop(head.tree)
     if any(fault.kind is RowFaultKind.UNREADABLE for fault in head.summary.faults):
         tell("Some rows are unreadable, and count as removed here; see kpc lint.")
     base = repository.base(against)

@@ -4,6 +4,7 @@ from kpc_tools.cli.completion import complete_category
 from kpc_tools.cli.options import format_option, open_repository
 from kpc_tools.cli.output import print_json, tell
 from kpc_tools.domain.lookup import CategoryFinder
+from kpc_tools.domain.soundness import require_no_long_loop
 from kpc_tools.lint.engine import find_errors
 from kpc_tools.render.ansi import print_lines
 from kpc_tools.render.tree import category_lines, sample_lines, tree_lines
@@ -26,6 +27,7 @@ def command(
     With an ID, or a name or path, show that branch and some of its rows.
     """
     head = open_repository().head()
+    require_no_long_loop(head.tree)
     _tell_gaps(head)
     top = None if category is None else CategoryFinder(head.tree).find(category).id
     entries = tree_entries(head, top, search=search, depth=depth)
