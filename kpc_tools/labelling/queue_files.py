@@ -12,32 +12,41 @@ from kpc_tools.labelling.answers import Answer, AnswerReader
 from kpc_tools.labelling.decisions import Standing
 from kpc_tools.labelling.queue import Item, read_queue
 from kpc_tools.storage import layout
+from kpc_tools.storage.repository import Repository
 from kpc_tools.storage.snapshot import Snapshot
 from kpc_tools.storage.table import STANDARD_STREAM
 from kpc_tools.storage.table_writer import require_writable, write_table
 
 
-def queue_paths(output: Path, people: int, root: Path, snapshot: Snapshot) -> list[Path]:
+class QueueFiles:
     """`queue.csv`, or `queue-1.csv` and so on. Checked before the work, so none is wasted."""
-    require_writable(output)
-    if output == STANDARD_STREAM:
-        raise KpcError("a queue must be a file", hint="name one, such as --output queue.csv")
-    if output.resolve().is_relative_to(root / layout.GOLDEN_FOLDER):
-        message = "a queue in this folder would be read as labelled rows"
-        raise KpcError(message, hint=f"write it outside {layout.GOLDEN_FOLDER}/", path=output)
-    shares = [output.with_stem(f"{output.stem}-{number + 1}") for number in range(people)]
-    paths = shares if people > 1 else [output]
-    for path in paths:
-        _require_finished(path, root, snapshot)
-    return paths
 
+    def __init__(self, output: Path, people: int, repository: Repository) -> None:
+        require_writable(output)
+        if output == STANDARD_STREAM:
+            raise KpcError("a queue must be a file", hint="name one, such as --output queue.csv")
+        if output.resolve().is_relative_to(repository.root / layout.GOLDEN_FOLDER):
+            message = "a queue in this folder would be read as labelled rows"
+            raise KpcError(message, hint=f"write it outside {layout.GOLDEN_FOLDER}/", path=output)
+        shares = [output.with_stem(f"{output.stem}-{number + 1}") for number in range(people)]
+        self._paths = shares if people > 1 else [output]
+        self._repository = repository
+        self._require_finished()
 
-def write_queues(table: pl.DataFrame, paths: Sequence[Path]) -> dict[str, int]:
-    """Deals the rows out in turn, so that everyone gets some of the most useful."""
-    shares = {path: table.gather_every(len(paths), turn) for turn, path in enumerate(paths)}
-    for path, share in shares.items():
-        write_table(path, share, for_spreadsheet=True)
-    return {str(path): len(share) for path, share in shares.items()}
+    def write(self, table: pl.DataFrame) -> dict[str, int]:
+        """Deals the rows out in turn, so that everyone gets some of the most useful."""
+        self._require_finished()  # Someone may have saved answers while the model trained.
+        sizes = {}
+        for turn, path in enumerate(self._paths):
+            share = table.gather_every(len(self._paths), turn)
+            write_table(path, share, for_spreadsheet=True)
+            sizes[str(path)] = len(share)
+        return sizes
+
+    def _require_finished(self) -> None:
+        head = self._repository.head()
+        for path in self._paths:
+            _require_finished(path, self._repository.root, head)
 
 
 def _require_finished(path: Path, root: Path, snapshot: Snapshot) -> None:

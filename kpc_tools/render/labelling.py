@@ -33,6 +33,8 @@ def _why_nothing(picked: "Picked", has_pool: bool, target: str | None) -> tuple[
         return "No row looks like ", Code(target), advice, Code("kpc set --help")
     if has_pool:
         return ("Nothing to ask: each row of the pool is labelled, skipped or without a text.",)
+    if target:
+        return "Nothing to ask: no unreviewed row stands near ", Code(target), ". Give a pool."
     return (
         "Nothing to ask: no row waits on a parent or in an archived category. For new rows: ",
         Code("kpc suggest POOL --output queue.csv"),

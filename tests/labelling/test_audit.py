@@ -51,3 +51,17 @@ def test_a_large_set_is_judged_in_fewer_parts_and_only_once(shop, monkeypatch):
             file.write_bytes(file.read_bytes()[:-9])
     assert shop.kpc("audit", "--count", len(wrong), "--format", "json").stdout == first.stdout
     assert shop.json("audit", "--for", "tea")["rows_checked"] == 150 + len(wrong)
+
+
+def test_the_option_that_a_shortened_result_names_exists(shop):
+    rows = product_rows()
+    shop.rows([(k, text, c if int(k) % 25 else "tea") for k, text, c in rows])
+    shop.rows(product_rows(rows_each=20, seed=7), "new.csv")
+    new = shop.root / "new.csv"
+    for words in (
+        ["audit"],
+        ["autolabel", new, "--dry-run"],
+        ["label", new, "--apply", "--dry-run"],
+    ):
+        assert "--details" in shop.kpc(*words).stdout
+        assert "--details" not in shop.kpc(*words, "--details").stdout

@@ -1,7 +1,11 @@
+import polars as pl
 import pytest
 
+from kpc_tools.domain.errors import KpcError
 from kpc_tools.labelling.queue import read_queue
+from kpc_tools.labelling.queue_files import QueueFiles
 from kpc_tools.labelling.strategy_names import StrategyName
+from kpc_tools.storage.repository import Repository
 from tests.labelling.queues import fill, golden, read_rows, suggest, write_pool
 from tests.support import SHOP_TREE, product_rows
 
@@ -189,3 +193,12 @@ def test_awkward_texts_survive_every_format(project, name):
     )
     items = read_queue(queue).items
     assert {(item.text, item.fault) for item in items} == {(text, None) for text in texts}
+
+
+def test_answers_saved_while_the_model_trained_are_not_overwritten(shop):
+    queue = suggest(shop, write_pool(shop))
+    files = QueueFiles(queue, 1, Repository(shop.root))
+    filled = fill(queue, {read_rows(queue)[0]["id"]: "milk"}).read_bytes()
+    with pytest.raises(KpcError, match="holds answers"):
+        files.write(pl.DataFrame({"id": ["1"]}))
+    assert queue.read_bytes() == filled

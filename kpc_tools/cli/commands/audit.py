@@ -30,9 +30,15 @@ from kpc_tools.cli.output import print_result, progress_bar
     help="List only rows in this category or under it.",
 )
 @labelling_options.split_option
+@options.details_option
 @options.format_option()
 def command(
-    output: Path | None, count: int, branch: str | None, people: int, output_format: str
+    output: Path | None,
+    count: int,
+    branch: str | None,
+    people: int,
+    details: bool,
+    output_format: str,
 ) -> None:
     """Rank probable labelling errors.
 
@@ -41,7 +47,7 @@ def command(
     """
     from kpc_tools.domain.lookup import CategoryFinder
     from kpc_tools.labelling.audit import audit
-    from kpc_tools.labelling.queue_files import queue_paths, write_queues
+    from kpc_tools.labelling.queue_files import QueueFiles
     from kpc_tools.labelling.reviews import read_reviews
     from kpc_tools.lint.engine import require_no_errors
     from kpc_tools.render.labelling import audit_json, audit_report
@@ -52,7 +58,8 @@ def command(
     head = repository.head().require_readable()
     require_no_errors(head, ["invalid-row"])
     branch = branch and CategoryFinder(head.tree).find(branch).id
-    paths = queue_paths(output, people, repository.root, head) if output else []
+    queues = QueueFiles(output, people, repository) if output else None
     found = audit(head, read_reviews(repository.root), count, branch, progress_bar)
-    files = write_queues(found.queue, paths)
-    print_result(output_format, audit_report(found, files, head.tree), audit_json(found, files))
+    files = queues.write(found.queue) if queues else {}
+    report = audit_report(found, files, head.tree)
+    print_result(output_format, report, audit_json(found, files), unfold=details)

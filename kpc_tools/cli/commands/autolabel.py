@@ -5,7 +5,7 @@ from typing import Any
 import click
 
 from kpc_tools.cli import labelling_options, options
-from kpc_tools.cli.output import print_result, progress_bar
+from kpc_tools.cli.output import print_json, print_text, progress_bar
 
 
 @click.command()
@@ -14,6 +14,7 @@ from kpc_tools.cli.output import print_result, progress_bar
 @labelling_options.pool_options
 @click.option("--dry-run", is_flag=True, help="Show the diff and the rows; write nothing.")
 @options.against_option
+@options.details_option
 @options.format_option()
 def command(
     pool: Path | None,
@@ -21,6 +22,7 @@ def command(
     model_folder: Path | None,
     dry_run: bool,
     against: str | None,
+    details: bool,
     output_format: str,
     **reading: Any,
 ) -> None:
@@ -48,4 +50,7 @@ def command(
         figures = asdict(counts)
     else:
         outcome = remove_autolabels(repository, dry_run=dry_run, against=against)
-    print_result(output_format, outcome_report(outcome), outcome_json(outcome) | figures)
+    if output_format == "json":
+        print_json(outcome_json(outcome) | figures)
+    else:
+        print_text(outcome_report(outcome, details=details))

@@ -6,7 +6,7 @@ from pathlib import Path
 import click
 
 from kpc_tools.cli import options
-from kpc_tools.cli.output import print_result, tell
+from kpc_tools.cli.output import print_json, print_text, tell
 from kpc_tools.domain.errors import KpcError
 from kpc_tools.domain.wording import shell_word
 
@@ -31,6 +31,7 @@ from kpc_tools.domain.wording import shell_word
 @options.encoding_option
 @click.option("--sheet", metavar="NAME", help="Which sheet of a workbook holds the queue.")
 @options.against_option
+@options.details_option
 @options.format_option()
 def command(
     queue_file: Path,
@@ -40,6 +41,7 @@ def command(
     encoding: str | None,
     sheet: str | None,
     against: str | None,
+    details: bool,
     output_format: str,
 ) -> None:
     """Answer a queue in the terminal, or apply one that was filled in a spreadsheet.
@@ -76,4 +78,7 @@ def command(
         outcome, tally = apply_queue(
             repository, queue, log, on_conflict=on_conflict, dry_run=dry_run, against=against
         )
-    print_result(output_format, outcome_report(outcome), outcome_json(outcome) | asdict(tally))
+    if output_format == "json":
+        print_json(outcome_json(outcome) | asdict(tally))
+    else:
+        print_text(outcome_report(outcome, details=details))

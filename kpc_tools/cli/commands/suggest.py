@@ -65,7 +65,7 @@ def command(
     """
     from kpc_tools.domain.lookup import CategoryFinder
     from kpc_tools.evaluation.model_files import load_model
-    from kpc_tools.labelling.queue_files import queue_paths, write_queues
+    from kpc_tools.labelling.queue_files import QueueFiles
     from kpc_tools.labelling.reviews import read_reviews
     from kpc_tools.labelling.suggest import Picker
     from kpc_tools.lint.engine import require_no_errors
@@ -81,7 +81,7 @@ def command(
     head = repository.head().require_readable()
     require_no_errors(head, ["invalid-row"])
     target = target and CategoryFinder(head.tree).find(target).id
-    paths = queue_paths(output, people, repository.root, head)
+    queues = QueueFiles(output, people, repository)
     rows = labelling_options.open_pool(pool, **reading) if pool else None
     model = load_model(model_folder) if model_folder else None
     picker = Picker(
@@ -94,6 +94,6 @@ def command(
     else:
         name = StrategyName(strategy or StrategyName.DEFAULT)
         picked = picker.from_pool(rows, name, count or USUAL_COUNT, seed)
-    files = write_queues(picked.queue, paths)
+    files = queues.write(picked.queue)
     report = picked_report(picked, files, has_pool=pool is not None, target=target)
     print_result(output_format, report, picked_json(picked, files))
