@@ -83,7 +83,7 @@ def repository_adviser(validation: CrossValidation, choices: Choices) -> Adviser
     rows, labels, keys = taught.select(pl.len(), pl.n_unique("label", "key")).collect().row(0)
     has_rows = labels > 1
     if not has_rows or keys < _KEYS_TO_CALIBRATE:
-        local = local_adviser(snapshot.tree, snapshot.rows, choices.learnable)
+        local = local_adviser(snapshot.tree, snapshot.rows.lazy(), choices.learnable)
         return Adviser(local.classifier, has_rows=has_rows)
     folds = min(FOLD_COUNT, math.ceil(FOLD_COUNT * _ROWS_WANTED_TO_CALIBRATE / rows))
     calibration = calibrate(validation.predictions(range(folds)))[0]
@@ -104,13 +104,14 @@ def _eager_label_map(label_map: LabelMap) -> LabelMap:
     )
 
 
-def local_adviser(tree: Tree, rows: pl.DataFrame, categories: Sequence[str]) -> Adviser:
+def local_adviser(tree: Tree, rows: pl.LazyFrame, categories: Sequence[str]) -> Adviser:
     """A quick model of just these categories, from their names and a sample of their rows."""
     if len(categories) < 2:
         return Adviser(None, has_rows=False)
-    rows = rows.filter(pl.col("category").is_in(categories), ~pl.col("by_model"))
-    sample = sample_by_category(rows, max(20, _LOCAL_ROWS // len(categories)))
-    training = pl.concat([sample.select("text", "category"), name_rows(tree, categories)])
+    own = rows.filter(pl.col("category").is_in(categories), ~pl.col("by_model"))
+    each = max(20, _LOCAL_ROWS // len(categories))
+    sample = sample_by_category(own.select("text", "category").collect(), each)
+    training = pl.concat([sample, name_rows(tree, categories)])
     return Adviser(train_classifier(BUILTIN, training["text"], training["category"]))
 
 

@@ -35,7 +35,7 @@ def suggest_successors(
     wanted = dict.fromkeys(key for listed in candidates.values() for key in listed)
     # The undecided rows still stand on their parent, and would teach the model to leave them there.
     undecided = pl.col("category").is_in(list(groups))
-    adviser = local_adviser(snapshot.tree, snapshot.rows.filter(~undecided), list(wanted))
+    adviser = local_adviser(snapshot.tree, snapshot.rows.lazy().filter(~undecided), list(wanted))
     parts = [adviser.rank_among(texts, candidates[key], top) for key, texts in groups.items()]
     parts = parts or [adviser.rank_among(rows["text"], [], top)]
     categories = pl.concat(part.categories for part in parts)

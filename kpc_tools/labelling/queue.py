@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
+from itertools import chain
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -17,14 +18,13 @@ from kpc_tools.storage.table_writer import without_formula_guard
 
 USUAL_SUGGESTIONS = 3
 MOST_SUGGESTIONS = 9
-_PLACES = range(1, MOST_SUGGESTIONS + 1)
-_PER_PLACE = ("suggestion", "path", "confidence", "score")
+_SUGGESTION_COLUMNS = [
+    [f"{kind}_{place}" for kind in ("suggestion", "path", "confidence", "score")]
+    for place in range(1, MOST_SUGGESTIONS + 1)
+]
 _WANTED = Wanted(
     required={"id": ID_NAMES, "text": TEXT_NAMES, "category": ("category",)},
-    optional={
-        name: (name,)
-        for name in (KEY_COLUMN, *(f"{kind}_{place}" for kind in _PER_PLACE for place in _PLACES))
-    },
+    optional={name: (name,) for name in chain([KEY_COLUMN], *_SUGGESTION_COLUMNS)},
     hint="give a file that kpc suggest or kpc audit wrote, with its header line",
 )
 
@@ -78,7 +78,12 @@ def queue_table(rows: pl.DataFrame, suggestions: Suggestions, tree: Tree) -> pl.
 class Suggested(NamedTuple):
     category: str
     path: str
-    figure: float | None
+    figure_cell: str
+
+    @property
+    def figure(self) -> float | None:
+        number = as_number(self.figure_cell)
+        return None if number is None else float(number)
 
 
 @dataclass(frozen=True)
@@ -139,10 +144,7 @@ def _items(table: Table) -> Iterator[Item]:
 
 
 def _suggested(row: Mapping[str, str]) -> Iterator[Suggested]:
-    for place in _PLACES:
-        if not (category := row.get(f"suggestion_{place}")):
+    for suggestion, path, confidence, score in _SUGGESTION_COLUMNS:
+        if not (category := row.get(suggestion)):
             return
-        figure = as_number(row.get(f"confidence_{place}") or row.get(f"score_{place}", ""))
-        yield Suggested(
-            category, row.get(f"path_{place}", ""), None if figure is None else float(figure)
-        )
+        yield Suggested(category, row.get(path, ""), row.get(confidence) or row.get(score, ""))
