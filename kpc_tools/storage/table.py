@@ -6,6 +6,7 @@ from pathlib import Path
 
 import polars as pl
 
+from kpc_tools.domain.errors import KpcError
 from kpc_tools.storage.delimited import read_delimited
 from kpc_tools.storage.table_json import read_json, read_json_lines
 from kpc_tools.storage.table_parquet import read_parquet
@@ -16,6 +17,7 @@ STANDARD_STREAM = Path("-")
 JSON_LINES_SUFFIXES = (".jsonl", ".ndjson")
 PARQUET_SUFFIXES = (".parquet", ".pq")
 WORKBOOK_SUFFIXES = (".xlsx", ".xlsm", ".xls", ".ods")
+_COMPRESSED_SUFFIXES = (".gz", ".zip", ".bz2", ".xz", ".zst", ".7z")
 
 
 def read_batches(path: Path, wanted: Wanted, encoding: str | None = None) -> Iterator[Table]:
@@ -23,6 +25,9 @@ def read_batches(path: Path, wanted: Wanted, encoding: str | None = None) -> Ite
     suffix = path.suffix.lower()
     if path == STANDARD_STREAM:
         yield from read_delimited(sys.stdin.buffer, "standard input", wanted, encoding)
+    elif suffix in _COMPRESSED_SUFFIXES:
+        hint = "unpack it; or, for delimited text, pipe it in and give - as the file"
+        raise KpcError("the file is compressed", hint=hint, path=path)
     elif suffix in PARQUET_SUFFIXES:
         yield from read_parquet(path, wanted)
     elif suffix in WORKBOOK_SUFFIXES:

@@ -1,4 +1,5 @@
 import datetime
+import gzip
 import zipfile
 
 import polars as pl
@@ -158,3 +159,9 @@ def test_too_many_json_keys_are_refused_before_the_rest_is_read(tmp_path, monkey
     (tmp_path / "rows.jsonl").write_bytes(lines.encode() + b"\xff")
     with pytest.raises(KpcError, match="1,000 columns"):
         read_table(tmp_path / "rows.jsonl", WANTED)
+
+
+def test_a_compressed_file_is_not_blamed_on_its_encoding(tmp_path):
+    (path := tmp_path / "rows.csv.gz").write_bytes(gzip.compress(b"id,text\n1,a\n"))
+    with pytest.raises(KpcError, match="compressed"):
+        read_table(path, WANTED)
