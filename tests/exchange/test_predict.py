@@ -5,6 +5,8 @@ import polars as pl
 import pytest
 
 from kpc_tools.storage import text_blocks
+from kpc_tools.storage.table import read_table
+from kpc_tools.storage.table_types import Wanted
 from tests.support import csv_text, product_rows
 
 ADDED = ["predicted", "confidence", "accepted"]
@@ -78,3 +80,11 @@ def test_the_input_is_never_the_output(predict, file):
 def test_a_prefix_keeps_earlier_predictions_and_no_rows_give_a_header(predict):
     result = predict("-", "--prefix", "new_", input="text,predicted\n")
     assert result.stdout == "text,predicted,new_predicted,new_confidence,new_accepted\n"
+
+
+@pytest.mark.parametrize("suffix", [".csv", ".xlsx"])
+def test_cells_that_look_like_formulas_stay_exact(predict, tmp_path, suffix):
+    rows = [("=1+1", "-3.5"), ("'@milk", "+7")]
+    output = tmp_path / f"out{suffix}"
+    predict("-", "--output", output, input=csv_text(rows, ("text", "price")))
+    assert read_table(output, Wanted({"text": ["text"]})).cells.drop(ADDED).rows() == rows
