@@ -6,6 +6,7 @@ from typing import Any
 
 import click
 
+from kpc_tools.domain.folds import FOLD_COUNT
 from kpc_tools.storage.repository import Repository
 
 Decorator = Callable[[Callable[..., Any]], Callable[..., Any]]
@@ -46,7 +47,7 @@ skip_history_option = click.option(
 )
 folds_option = click.option(
     "--folds",
-    type=click.IntRange(1, 10),
+    type=click.IntRange(1, FOLD_COUNT),
     help="Folds to score. Default: as many as reach 100,000 rows.",
 )
 details_option = click.option("--details", is_flag=True, help="Print every table in full.")

@@ -6,6 +6,7 @@ from dataclasses import asdict, dataclass, field
 import polars as pl
 
 from kpc_tools.domain.errors import KpcError
+from kpc_tools.domain.folds import FOLD_COUNT
 from kpc_tools.domain.label_map import LabelMap, Reason
 from kpc_tools.domain.progress import Progress, silent
 from kpc_tools.domain.tree import Tree
@@ -46,6 +47,10 @@ class Evaluation:
     unscored: Mapping[str, int] = field(default_factory=dict)
     """For rows from outside: how many were left out, by reason."""
 
+    @property
+    def is_weighted(self) -> bool:
+        return any(cell.weight != cell.rows for cell in self.cells)
+
     def as_json(self) -> dict[str, object]:
         return {
             "overall": asdict(self.overall),
@@ -80,7 +85,9 @@ def measure(
     scored = rows.filter(pl.col("truth").is_not_null())
     scored = scored.with_columns(is_right=pl.col("truth") == pl.col("predicted"))
     if not scored["weight"].sum():
-        hint = "score more folds with --folds 10, or give rows of categories that are trained on"
+        hint = "give rows of categories that are trained on, with weights above 0"
+        if folds:
+            hint = f"score every fold: --folds {FOLD_COUNT}"
         raise KpcError("no row can be scored", hint=hint)
     cells = confusion_cells(scored)
     figures = compute_figures(cells, label_map.labels, tree)

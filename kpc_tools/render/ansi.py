@@ -5,7 +5,7 @@ from collections.abc import Iterable
 
 import click
 
-from kpc_tools.render.report import Code, Line, Span, Toned, printable, spans
+from kpc_tools.render.report import Code, Line, Span, Toned, printable, span_text, spans
 
 _CODES = {"good": 32, "bad": 31, "warn": 33, "dim": 2, "strong": 1}
 _CYAN = 36
@@ -20,7 +20,7 @@ def print_lines(lines: Iterable[Line]) -> None:
 
 
 def _coloured(span: Span) -> str:
-    text = printable(span if isinstance(span, str) else span.text)
+    text = printable(span_text(span))
     code = _CODES.get(span.tone) if isinstance(span, Toned) else None
     code = _CYAN if isinstance(span, Code) else code
     return f"\x1b[{code}m{text}\x1b[0m" if code and text else text

@@ -8,8 +8,8 @@ from kpc_tools.domain.wording import count
 from kpc_tools.lint.engine import LintResult
 from kpc_tools.metrics.verdicts import Verdict
 from kpc_tools.render.changes import changes_table
-from kpc_tools.render.comparison import comparison_details, comparison_summary
-from kpc_tools.render.evaluation import evaluation_details, overall_notes, overall_table
+from kpc_tools.render.comparison import comparison_details, traffic_lines
+from kpc_tools.render.evaluation import full_tables, overall_notes, overall_table, weak_spots
 from kpc_tools.render.label_map import label_changes_table, label_map_digest
 from kpc_tools.render.report import (
     Bullets,
@@ -36,6 +36,7 @@ def check_report(result: CheckResult) -> list[Part]:
         *_gates(result),
         *_findings(result),
         *_changes(result),
+        *_comparison(result),
         *_label_map(result),
         *_model(result),
         *_warnings(result.lint),
@@ -53,7 +54,7 @@ def headline(result: CheckResult) -> str:
         Verdict.SAME: "the same overall",
         Verdict.TOO_FEW_ROWS: "too few rows in common for an overall verdict",
     }.get(overall, f"{overall} overall")
-    if overall and not result.changes:
+    if overall and not result.has_changed:
         news = "nothing has changed"
     elif worse or better:
         news += f"; {count(worse, 'category', 'categories')} worse, {better:,} better"
@@ -72,12 +73,15 @@ def _summary(result: CheckResult) -> Inline:
     own = f"Accuracy {percent(overall.accuracy)} on {count(overall.rows_scored, 'row')}"
     if result.comparison is None:
         return (f"{own}. Nothing to compare with: ", Literal(result.first_run or ""), ".")
-    if not result.changes and result.base_evaluation and result.base_evaluation.overall == overall:
+    if not result.has_changed:
         return (f"{own}. The base is ", Literal(result.base.note), ".")
     paired = result.comparison.like_for_like
+    changes = count(len(result.changes), "change")
+    if not result.changes:
+        changes = "only the source or the repeats of some rows have changed"
     return (
         f"Like-for-like accuracy {percent(paired.base)} → {percent(paired.head)} on "
-        f"{count(paired.rows, 'row')}; {count(len(result.changes), 'change')} since ",
+        f"{count(paired.rows, 'row')}; {changes} since ",
         Literal(result.base.note),
         ".",
     )
@@ -127,20 +131,31 @@ def _label_map(result: CheckResult) -> list[Part]:
     return parts + label_map_digest(result.head.label_map, tree)
 
 
+def _comparison(result: CheckResult) -> list[Part]:
+    if not (result.comparison and result.base.snapshot and result.has_changed):
+        return []
+    return comparison_details(result.comparison, result.head.tree, result.base.snapshot.tree)
+
+
 def _model(result: CheckResult) -> list[Part]:
     head, base, tree = result.head_evaluation, result.base_evaluation, result.head.tree
     if head is None:
         return []
-    details = evaluation_details(head, tree)
-    sides = {"Head": head.overall}
-    if base and result.changes:
-        sides = {"Base": base.overall, **sides}
-    parts: list[Part] = [Heading("Model"), overall_table(sides), *overall_notes(head)]
-    if result.comparison and result.base.snapshot and result.traffic and result.changes:
-        parts += comparison_summary(result.comparison, result.traffic)
-        parts += comparison_details(result.comparison, tree, result.base.snapshot.tree)
-        details = [Folded("Head's weakest labels and confused pairs", details[:-2])]
-    return parts + details
+    if not (base and result.comparison and result.traffic and result.has_changed):
+        return [
+            Heading("Model"),
+            overall_table({"Head": head.overall}),
+            *overall_notes(head),
+            *weak_spots(head, tree),
+            *full_tables(head, tree),
+        ]
+    return [
+        Heading("Each model on its own rows and labels"),
+        overall_table({"Base": base.overall, "Head": head.overall}),
+        *overall_notes(head),
+        *traffic_lines(result.comparison, result.traffic),
+        Folded("Head's weakest labels and confused pairs", weak_spots(head, tree)),
+    ]
 
 
 def _warnings(lint: LintResult) -> list[Part]:

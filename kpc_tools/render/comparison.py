@@ -6,7 +6,7 @@ from kpc_tools.domain.tree import Tree
 from kpc_tools.domain.wording import count
 from kpc_tools.metrics.verdicts import Verdict
 from kpc_tools.render.changes import category_spans
-from kpc_tools.render.evaluation import example_spans
+from kpc_tools.render.figures import DELTA_COLUMNS, delta_cells
 from kpc_tools.render.report import (
     Bullets,
     Folded,
@@ -20,7 +20,6 @@ from kpc_tools.render.report import (
     Tone,
     Toned,
     percent,
-    score,
 )
 from kpc_tools.review.changes import RowTraffic
 from kpc_tools.review.comparison import CategoryDelta, Comparison
@@ -29,20 +28,32 @@ from kpc_tools.review.regressions import Leak
 SHOWN_UNCHANGED = 20
 _TONES: dict[Verdict, Tone] = {Verdict.WORSE: "bad", Verdict.BETTER: "good"}
 _QUIET = (Verdict.SAME, Verdict.TOO_FEW_ROWS)
+_DELTAS_KEY = Toned(
+    "Rows: those scored that both sides label alike, near-duplicates once. A parent's F1 is its "
+    "branch's. A new or gone category shows its own side's figures.",
+    "dim",
+)
+# A lesser leak under this share of the main one is mostly the noise of retraining.
+_LEAST_SHARE_OF_MAIN_LEAK = 0.2
 
 
-def comparison_summary(comparison: Comparison, traffic: RowTraffic) -> list[Part]:
+def traffic_lines(comparison: Comparison, traffic: RowTraffic) -> list[Part]:
+    """The rows that no verdict rests on."""
+    # Rows that the base set aside, or had from a model, are new to scoring without being added.
+    groups = (
+        ("Relabelled", traffic.relabelled, comparison.relabelled, "scored"),
+        ("Added", traffic.added, comparison.added, "that only head scores"),
+    )
     lines: list[Part] = []
-    for word, rows, scored in (
-        ("Relabelled", traffic.relabelled, comparison.relabelled),
-        ("Added", traffic.added, comparison.added),
-    ):
-        accuracy = (
-            f" Against head's labels, on the {scored.rows:,} that are scored: "
-            f"base {percent(scored.base)}, head {percent(scored.head)}."
-        )
-        if rows:
-            lines.append(Line(f"{word}: {count(rows, 'row')}.{accuracy if scored.rows else ''}"))
+    for word, rows, scored, which in groups:
+        sentences = [f"{word}: {count(rows, 'row')}."] if rows else []
+        if scored.rows:
+            sentences.append(
+                f"On {count(scored.rows, 'row')} {which}, predictions that match head's labels: "
+                f"base {percent(scored.base)}, head {percent(scored.head)}."
+            )
+        if sentences:
+            lines.append(Line(" ".join(sentences)))
     return lines
 
 
@@ -56,7 +67,11 @@ def comparison_details(comparison: Comparison, head: Tree, base: Tree) -> list[P
     others = [pair for pair in deltas if not pair[1].touched and pair[1].verdict in _QUIET]
     parts: list[Part] = []
     if notable:
-        parts += [Heading("Categories, like for like"), _deltas_table(notable, head, base)]
+        parts += [
+            Heading("Categories, like for like"),
+            _deltas_table(notable, head, base),
+            Line(_DELTAS_KEY),
+        ]
     if leaks := [line for key, delta in notable if (line := _regression(key, delta, head))]:
         parts += [Heading("Where the regressions go"), Bullets(leaks, 20)]
     if comparison.new_confusions:
@@ -69,32 +84,35 @@ def comparison_details(comparison: Comparison, head: Tree, base: Tree) -> list[P
 
 
 def _deltas_table(deltas: list[tuple[str, CategoryDelta]], head: Tree, base: Tree) -> Table:
-    rows = []
+    rows: list[tuple[Inline, ...]] = []
     for key, delta in deltas:
         verdict: tuple[Span, ...] = (Toned(delta.verdict.value, _TONES.get(delta.verdict, "")),)
         if delta.judged_at:
             verdict += (", judged at ", Literal(head.name(delta.judged_at)))
-        change = "–" if delta.change is None else f"{delta.change:+.3f}"
-        f1s = (score(delta.base_f1), score(delta.head_f1))
-        rows.append((category_spans(key, head, base), f"{delta.rows:,}", *f1s, change, verdict))
-    return Table(["Category", ">Rows", ">Base F1", ">Head F1", ">Change", "Verdict"], rows)
+        rows.append((category_spans(key, head, base), *delta_cells(delta), verdict))
+    return Table(["Category", *(f">{title}" for title in DELTA_COLUMNS), "Verdict"], rows)
 
 
 def _regression(key: str, delta: CategoryDelta, tree: Tree) -> Inline:
-    def clause(leak: Leak, verb: str, preposition: str) -> tuple[Span, ...]:
-        other = category_spans(leak.category, tree)
-        start = f" {verb} {count(leak.rows, 'row')} {preposition} "
-        return (start, *other, ", such as ", *example_spans(leak.examples), ".")
+    worded = [(delta.loses_to, "loses", "to"), (delta.takes_from, "takes", "from")]
+    leaks = [(leak, verb, preposition) for leak, verb, preposition in worded if leak]
+    leaks.sort(key=lambda entry: -entry[0].rows)
+    spans: list[Span] = []
+    for leak, verb, preposition in leaks:
+        if leak.rows >= _LEAST_SHARE_OF_MAIN_LEAK * leaks[0][0].rows:
+            spans += [
+                " It" if spans else Literal(tree.name(key)),
+                f" now {verb} {count(leak.rows, 'row')} {preposition} ",
+                *category_spans(leak.category, tree),
+                ", such as ",
+                *_examples(leak),
+                ".",
+            ]
+    return tuple(spans)
 
-    clauses = []
-    if delta.loses_to:
-        clauses.append((delta.loses_to.rows, clause(delta.loses_to, "now loses", "to")))
-    if delta.takes_from:
-        clauses.append((delta.takes_from.rows, clause(delta.takes_from, "now takes", "from")))
-    if not clauses:
-        return ()
-    main, *lesser = (spans for _, spans in sorted(clauses, key=lambda pair: -pair[0]))
-    return (Literal(tree.name(key)), *main, *(span for spans in lesser for span in (" It", *spans)))
+
+def _examples(leak: Leak) -> tuple[Span, ...]:
+    return tuple(span for text in leak.examples for span in (", ", "“", Literal(text), "”"))[1:]
 
 
 def _new_confusions_table(comparison: Comparison, tree: Tree) -> Table:

@@ -12,7 +12,7 @@ from markupsafe import Markup
 from kpc_tools.domain.tree import Tree
 from kpc_tools.evaluation.measure import Evaluation
 from kpc_tools.render.check import check_report, headline
-from kpc_tools.render.evaluation import evaluation_details, evaluation_report
+from kpc_tools.render.evaluation import evaluation_report, full_tables, weak_spots
 from kpc_tools.render.html_explorer import Side, cards, explorer_data
 from kpc_tools.render.html_parts import parts_data
 from kpc_tools.render.report import Folded, Part, Report
@@ -26,7 +26,7 @@ def check_page(result: CheckResult) -> str:
     sides, deltas = [], None
     if result.head_evaluation:
         sides = [Side("Head", result.head_evaluation, result.head.tree, result.head.label_map)]
-    if result.comparison and result.base_evaluation and result.base.snapshot and result.changes:
+    if result.comparison and result.base_evaluation and result.base.snapshot and result.has_changed:
         sides.append(Side("Base", result.base_evaluation, result.base.snapshot.tree))
         deltas = result.comparison.categories
     explorer = explorer_data(sides, deltas) if sides else None
@@ -41,7 +41,8 @@ def evaluation_page(evaluation: Evaluation, tree: Tree) -> str:
 
 def _page(title: str, summary: Report, report: Report, sides: list[Side], explorer: object) -> str:
     if sides:
-        report = _without(report, evaluation_details(sides[0].evaluation, sides[0].tree))
+        shown = sides[0].evaluation, sides[0].tree
+        report = _without(report, [*weak_spots(*shown), *full_tables(*shown)])
     data = {"summary": parts_data(summary), "report": parts_data(report), "explorer": explorer}
     # Only `<` can end a script element early.
     text = json.dumps(data, ensure_ascii=False, separators=(",", ":")).replace("<", "\\u003c")

@@ -11,14 +11,20 @@ from kpc_tools.domain.wording import count
 from kpc_tools.evaluation.measure import Evaluation
 from kpc_tools.metrics.confusions import ConfusedPair
 from kpc_tools.metrics.figures import CategoryFigures
-from kpc_tools.render.report import percent, printable, score
+from kpc_tools.render.figures import (
+    DELTA_COLUMNS,
+    OWN_COLUMNS,
+    delta_cells,
+    overall_cells,
+    own_cells,
+    pair_cells,
+    target_text,
+)
+from kpc_tools.render.report import printable, score
 from kpc_tools.review.comparison import CategoryDelta
 
 TOP = -1
 Deltas = Mapping[str, CategoryDelta]
-
-_OWN_COLUMNS = ("Rows", "Precision", "Recall", "F1")
-_DELTA_COLUMNS = ("Rows", "Base F1", "Head F1", "Change")
 
 
 @dataclass(frozen=True)
@@ -39,26 +45,18 @@ class Card:
 
 def cards(sides: Sequence[Side]) -> list[Card]:
     """`sides` is head and, if there is one, the base."""
-    overalls = [side.evaluation.overall for side in sides]
-    head = overalls[0]
-
-    def card(title: str, values: list[str], note: str) -> Card:
-        return Card(title, values[0], note, values[1] if len(values) > 1 else None)
-
-    thresholds = [
-        "none" if each.threshold is None else f"{each.threshold:.4f}" for each in overalls
-    ]
+    head, *bases = (overall_cells(side.evaluation.overall) for side in sides)
+    overall = sides[0].evaluation.overall
+    rows = f"on {count(overall.rows_scored, 'scored row')}"
+    notes = {
+        "Accuracy": "each on its own rows and labels" if bases else rows,
+        "Macro-F1": "every label weighs the same",
+        "Coverage": "share of rows accepted",
+        "Threshold": f"for {target_text(overall)} accuracy",
+    }
     return [
-        card(
-            "Accuracy",
-            [percent(each.accuracy) for each in overalls],
-            f"on {count(head.rows_scored, 'scored row')}",
-        ),
-        card(
-            "Macro-F1", [score(each.macro_f1) for each in overalls], "every label weighs the same"
-        ),
-        card("Coverage", [percent(each.coverage) for each in overalls], "share of rows accepted"),
-        card("Threshold", thresholds, f"for {head.target_accuracy * 100:g}% accuracy"),
+        Card(title, head[title], note, bases[0][title] if bases else None)
+        for title, note in notes.items()
     ]
 
 
@@ -71,7 +69,7 @@ def explorer_data(sides: Sequence[Side], deltas: Deltas | None) -> dict[str, obj
         ids += (key for cell in side.evaluation.cells for key in (cell.truth, cell.predicted))
     place = {key: index for index, key in enumerate(dict.fromkeys(ids))}
     return {
-        "columns": _OWN_COLUMNS if deltas is None else _DELTA_COLUMNS,
+        "columns": OWN_COLUMNS if deltas is None else DELTA_COLUMNS,
         "nodes": [_node(key, sides, deltas, place) for key in place],
         "sides": [_side(side, place) for side in sides],
         "pairs": [_pair(pair, place) for pair in sides[0].evaluation.confusions],
@@ -98,11 +96,9 @@ def _node(
         node["aliases"] = " ".join(category.aliases)
         node["tags"] = _tags(category, sides[0].label_map)
     if deltas is None and own:
-        figures = (own.precision, own.recall, own.f1)
-        node["cells"] = [f"{own.rows:,}", *(score(each if own.rows else None) for each in figures)]
+        node["cells"] = own_cells(own)
     elif delta := (deltas or {}).get(key):
-        change = "–" if delta.change is None else f"{delta.change:+.3f}"
-        node["cells"] = [f"{delta.rows:,}", score(delta.base_f1), score(delta.head_f1), change]
+        node["cells"] = delta_cells(delta)
         node |= {"verdict": delta.verdict.value, "touched": delta.touched}
         node["judgedAt"] = place.get(delta.judged_at) if delta.judged_at else None
     return node
@@ -139,7 +135,7 @@ def _side(side: Side, place: Mapping[str, int]) -> dict[str, object]:
         "cells": [
             (place[cell.truth], place[cell.predicted], cell.weight) for cell in evaluation.cells
         ],
-        "isWeighted": any(cell.weight != cell.rows for cell in evaluation.cells),
+        "isWeighted": evaluation.is_weighted,
         "curve": [(point.coverage, point.accuracy, point.threshold) for point in evaluation.curve],
         "chosen": None if None in chosen else chosen,
         "target": overall.target_accuracy,
@@ -147,12 +143,5 @@ def _side(side: Side, place: Mapping[str, int]) -> dict[str, object]:
 
 
 def _pair(pair: ConfusedPair, place: Mapping[str, int]) -> object:
-    figures = (
-        f"{pair.errors:,.0f}",
-        f"{pair.label_1_confuse:.0%}",
-        f"{pair.fraction_of_error_to_label_1:.1%}",
-        f"{pair.fraction_of_error_to_label_2:.1%}",
-        f"{pair.fraction_of_all_errors:.1%}",
-        f"{pair.fraction_of_all_errors_cumulative:.1%}",
-    )
+    figures = list(pair_cells(pair).values())
     return place[pair.label_1], place[pair.label_2], figures, list(map(printable, pair.examples))

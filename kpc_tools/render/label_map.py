@@ -20,15 +20,7 @@ def label_map_summary(label_map: LabelMap) -> str:
 
 def label_map_report(label_map: LabelMap, tree: Tree) -> list[Part]:
     return [
-        Table(
-            ["Category", ">Rows", "Trains as", "Reason"],
-            [
-                (category_spans(key, tree), f"{entry.rows:,}", _label(entry), entry.reason.value)
-                for key, entry in (
-                    (node.id, label_map.categories[node.id]) for node, _ in tree.walk()
-                )
-            ],
-        ),
+        _resolutions_table([category.id for category, _ in tree.walk()], label_map, tree),
         Heading("By reason"),
         _reasons_table(label_map),
         Line(""),
@@ -39,13 +31,22 @@ def label_map_report(label_map: LabelMap, tree: Tree) -> list[Part]:
 def label_map_digest(label_map: LabelMap, tree: Tree) -> list[Part]:
     """The totals, with the categories whose rows do not train as themselves folded away."""
     diverted = [
-        (category_spans(key, tree), f"{entry.rows:,}", _label(entry), entry.reason.value)
+        key
         for key, entry in sorted(label_map.categories.items(), key=lambda pair: -pair[1].rows)
         if entry.rows and entry.reason is not Reason.KEPT
     ]
-    table = Table(["Category", ">Rows", "Trains as", "Reason"], diverted)
+    table = _resolutions_table(diverted, label_map, tree)
     details = [Folded("Rows that are merged or set aside", [table])] if diverted else []
     return [Line(label_map_summary(label_map) + "."), *details]
+
+
+def _resolutions_table(keys: Sequence[str], label_map: LabelMap, tree: Tree) -> Table:
+    entries = ((key, label_map.categories[key]) for key in keys)
+    rows = [
+        (category_spans(key, tree), f"{entry.rows:,}", _label(entry), entry.reason.value)
+        for key, entry in entries
+    ]
+    return Table(["Category", ">Rows", "Trains as", "Reason"], rows)
 
 
 def label_changes_table(changes: Sequence[LabelChange], head: Tree, base: Tree) -> Table:
@@ -54,11 +55,17 @@ def label_changes_table(changes: Sequence[LabelChange], head: Tree, base: Tree) 
             category_spans(change.category, head, base),
             _outcome(change.before),
             _outcome(change.after),
-            f"{change.rows:,}",
+            _rows_text(change),
         )
         for change in sorted(changes, key=lambda change: -change.rows)
     ]
     return Table(["Category", "Trained as", "Now trains as", ">Rows"], rows, shown=20)
+
+
+def _rows_text(change: LabelChange) -> str:
+    """Both counts where they differ, or a category that was emptied would seem to be lost."""
+    counts = (f"{side.rows:,}" for side in (change.before, change.after) if side)
+    return " → ".join(dict.fromkeys(counts))
 
 
 def _reasons_table(label_map: LabelMap) -> Table:

@@ -46,6 +46,10 @@ def spans(inline: Inline) -> tuple[Span, ...]:
     return inline if isinstance(inline, tuple) else (inline,)
 
 
+def span_text(span: Span) -> str:
+    return span if isinstance(span, str) else span.text
+
+
 @dataclass(frozen=True)
 class Heading:
     text: str

@@ -41,6 +41,12 @@ class CheckResult:
         return not self.lint.errors and not self.failed_gates
 
     @property
+    def has_changed(self) -> bool:
+        """Also where only rows' `source` or repeats differ, which moves figures but no category."""
+        base = self.base.snapshot
+        return bool(self.changes or (base and base.summary.digests != self.head.summary.digests))
+
+    @property
     def categories(self) -> dict[str, CategoryDelta]:
         if self.comparison:
             return self.comparison.categories

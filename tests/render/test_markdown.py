@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 
 from kpc_tools.render.markdown import COMMENT_BYTES, as_markdown
-from kpc_tools.render.report import Bullets, Line, Literal, Table
+from kpc_tools.render.report import Bullets, Code, Line, Literal, Table
 from kpc_tools.render.terminal import as_text
 from tests.support import SHOP_TREE
 
@@ -44,6 +44,13 @@ def test_a_terminal_shows_markup_as_typed_and_drops_control_codes():
     assert (
         as_text([Line(Literal("[bold]a[/] :smile: \x1b[2J"))]) == "[bold]a[/] :smile: \ufffd[2J\n"
     )
+
+
+def test_a_long_table_lines_up_in_a_file_without_colour(monkeypatch):
+    monkeypatch.setenv("FORCE_COLOR", "1")
+    rows = [(Literal("茶"), "7", Code("tea")), ("cheese", "1,000", "")] * 60
+    lines = as_text([Table(["Name", ">Rows", "Id"], rows)]).splitlines()
+    assert lines[:3] == ["Name     Rows  Id", "茶          7  tea", "cheese  1,000"]
 
 
 def test_a_change_to_2000_categories_fits_and_says_what_was_left_out(shop):

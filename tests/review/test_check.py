@@ -4,9 +4,11 @@ import shutil
 
 import pytest
 
+from tests.review.recompute import checked_against_recomputation
 from tests.support import SHOP_TREE, SHOP_WORDS, product_rows
 
 ROWS = product_rows()
+WITH_SOURCE = ("id", "text", "category", "source")
 
 
 def verdicts(result, *, without=("same",)):
@@ -16,6 +18,10 @@ def verdicts(result, *, without=("same",)):
 
 def relabelled(rows, choose):
     return [(key, text, choose(text, category) or category) for key, text, category in rows]
+
+
+def with_source(rows, by_model):
+    return [(*row, "model" if place < by_model else "") for place, row in enumerate(rows)]
 
 
 def mislabel_cheddar(text, category):
@@ -33,6 +39,53 @@ def test_a_first_run_says_so(project):
     assert result["overall"]["base"] is None
     assert result["overall"]["head"]["rows_scored"] == len(ROWS)
     assert "first run" in project.kpc("check").stdout
+
+
+def test_figures_and_verdicts_equal_a_recomputation(shop, tmp_path):
+    blurred = {key: [*words[:2], "farm", "fresh"] for key, words in SHOP_WORDS.items()}
+    rows = product_rows(blurred)
+    rows += [(key, f"{text} xl", category) for key, text, category in rows[::7]]
+    rows += [(f"c{key}", f"{text.upper()} #2", category) for key, text, category in rows[::9]]
+    shop.rows(rows).commit()
+
+    def change():
+        shop.replace("name: Juice", "name: Juice\n    role: dump")
+        shop.rows(
+            (key, text, "tea" if category == "cheese" and int(key[-1]) % 2 else category)
+            for key, text, category in rows
+        )
+
+    found = verdicts(checked_against_recomputation(shop, change, tmp_path))
+    assert (found["cheese"], found["juice"]) == ("worse", "gone")
+
+
+@pytest.mark.parametrize(
+    "change",
+    [
+        pytest.param(lambda shop: shop.replace(ROWS[0][1], "tea", "goldenset/rows.csv"), id="text"),
+        pytest.param(lambda shop: shop.rows([(ROWS[1][0], *ROWS[0][1:]), *ROWS[1:]]), id="id"),
+        pytest.param(
+            lambda shop: shop.rows(with_source(ROWS, 40), header=WITH_SOURCE), id="source"
+        ),
+        pytest.param(lambda shop: shop.replace("Milk\n    parent: dairy", "Milk"), id="parent"),
+        pytest.param(lambda shop: shop.replace("name: Tea", "name: Tea (dump)"), id="role"),
+        pytest.param(lambda shop: shop.write("kpc.yaml", "target_accuracy: 0.999"), id="target"),
+    ],
+)
+def test_a_warm_cache_gives_what_a_cold_one_does(shop, change):
+    shop.kpc("check", "--folds", 3)
+    change(shop)
+    warm = shop.json("check", "--folds", 3, status=None)
+    shutil.rmtree(shop.root / ".kpc")
+    assert warm["overall"]["head"]
+    assert warm == shop.json("check", "--folds", 3)
+
+
+def test_confirming_a_models_rows_is_a_change(shop):
+    shop.rows(with_source(ROWS, 40), header=WITH_SOURCE).commit()
+    report = shop.rows(ROWS).kpc("check").stdout
+    assert "nothing has changed" not in report
+    assert "On 40 rows that only head scores" in report
 
 
 def test_order_files_and_names_change_no_figure(shop):

@@ -28,7 +28,7 @@ function explore(explorer) {
     const path = [TOP, ...lineage(index, tree.parents).reverse()];
     byId("path").replaceChildren(...path.flatMap((each) => [" › ", link(each)]).slice(1));
     const node = nodes[index];
-    const whose = sides.length > 1 ? "In head: " : "";
+    const whose = sides.length > 1 ? "On head's own rows, not like for like: " : "";
     const about = node ? [element("code", {}, node.id), ` ${whose}${node.about}`] : [];
     byId("about").replaceChildren(...about);
   }
@@ -54,7 +54,7 @@ function explore(explorer) {
   byId("side").append(...sides.map((side) => element("option", {}, side.name)));
   byId("side").onchange = () => choose(tree.chosen);
   byId("tree-note").textContent = isComparison
-    ? "Both models on the same rows, unless new or gone. A parent's F1 is that of its branch."
+    ? "Like for like: the rows that both sides label alike, unless new or gone. A parent's F1 is its branch's."
     : "A parent's figures are the row-weighted mean of its labels'.";
   addEventListener("resize", () => drawCurves(sides));
   choose(worstRegression(nodes));
