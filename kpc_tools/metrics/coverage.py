@@ -1,5 +1,6 @@
 """How many rows can be accepted at which accuracy."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
@@ -59,7 +60,7 @@ def running_accuracy(
     """
     weight = weight.astype(np.float64)
     right = weight * is_right
-    key_right, key_weight = _running_sum_by(keys, right), _running_sum_by(keys, weight)
+    key_right, key_weight, key_rows = _running_sums_by(keys, right, weight, np.ones(len(keys)))
     earlier_right, earlier_weight = key_right - right, key_weight - weight
     total = weight.cumsum()
     accuracy = (right.cumsum() / total).clip(0, 1)
@@ -70,15 +71,22 @@ def running_accuracy(
         + accuracy**2 * weight_squares
     )
     spread = accuracy * (1 - accuracy)
-    distinct_keys = (_running_sum_by(keys, np.ones(len(keys))) == 1).cumsum()
+    distinct_keys = (key_rows == 1).cumsum()
     with np.errstate(divide="ignore", invalid="ignore"):
         implied = spread * total**2 / squared_residuals.clip(min=0)
-    size = np.fmin(np.where(spread > 1e-12, implied, total**2 / weight_squares), distinct_keys)
+        size = np.fmin(np.where(spread > 1e-12, implied, total**2 / weight_squares), distinct_keys)
     z = Z_95_ONE_SIDED
     margin = z * np.sqrt(spread / size + z**2 / (4 * size**2))
     return accuracy, (accuracy + z**2 / (2 * size) - margin) / (1 + z**2 / size)
 
 
-def _running_sum_by(keys: NDArray[np.uint64], values: NDArray[Any]) -> NDArray[np.float64]:
-    frame = pl.DataFrame({"key": keys, "value": values})
-    return frame.select(pl.col("value").cum_sum().over("key")).to_series().to_numpy()
+def _running_sums_by(keys: NDArray[np.uint64], *columns: NDArray[Any]) -> Iterator[NDArray[Any]]:
+    """Each column's running sum within each key. polars takes ten times as long on tiny groups."""
+    order = np.argsort(keys, kind="stable")
+    ordered = keys[order]
+    first_of_key = ordered.searchsorted(ordered)
+    for values in columns:
+        totals = np.append(0, values[order].cumsum())
+        sums = np.empty(len(keys))
+        sums[order] = totals[1:] - totals[first_of_key]
+        yield sums
