@@ -3,6 +3,7 @@
 import hashlib
 import json
 import re
+from contextlib import suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Annotated
@@ -40,7 +41,7 @@ class _Manifest(BaseModel):
 def require_model_place(folder: Path) -> None:
     """Refuses a folder in which saving would overwrite another program's file."""
     manifest = folder / MANIFEST
-    if manifest.exists() and not _classifier_folders(folder):
+    if manifest.exists() and not (_named_classifier(folder) or any(folder.glob("classifier-*/"))):
         message = "this file exists and is not part of a kpc model"
         raise KpcError(message, hint="choose another folder, or remove the file", path=manifest)
 
@@ -62,9 +63,11 @@ def save_model(model: Model, folder: Path) -> None:
         tree=list(model.tree),
     )
     text = manifest.model_dump_json(indent=1, by_alias=True, exclude_defaults=True)
+    replaced = _named_classifier(folder)
     write_whole(folder / MANIFEST, text.encode())
-    for outdated in set(_classifier_folders(folder)) - {folder / name}:
-        remove(outdated)
+    # Any other classifier there may belong to a save that is still under way.
+    if replaced and replaced != name:
+        remove(folder / replaced)
 
 
 def _save_classifier(model: Model, folder: Path) -> str:
@@ -100,8 +103,12 @@ def load_model(folder: Path) -> Model:
     return model
 
 
-def _classifier_folders(folder: Path) -> list[Path]:
-    return [entry for entry in folder.iterdir() if re.fullmatch(_CLASSIFIER_FOLDER, entry.name)]
+def _named_classifier(folder: Path) -> str | None:
+    """The subfolder that the manifest names near its start, even if the rest is cut off."""
+    with suppress(FileNotFoundError), (folder / MANIFEST).open("rb") as manifest:
+        if found := re.search(_CLASSIFIER_FOLDER.encode(), manifest.read(200)):
+            return found[0].decode()
+    return None
 
 
 def _read_manifest(path: Path) -> _Manifest:

@@ -10,10 +10,14 @@ from kpc_tools.domain.wording import quoted
 from kpc_tools.evaluation.measure import Evaluation, FixedThreshold, measure
 from kpc_tools.evaluation.model import Model
 from kpc_tools.evaluation.training_set import require_trainable, resolved_rows, with_keys
+from kpc_tools.storage.golden import GOLDEN_COLUMNS, MODEL_SOURCE
 from kpc_tools.storage.input_file import InputFile
 from kpc_tools.storage.snapshot import Snapshot
 from kpc_tools.storage.table import read_table
 from kpc_tools.storage.table_types import ID_NAMES, TEXT_NAMES, Table, Wanted
+
+_LARGEST_NUMBER = 1e18
+"""Far under where sums of squared weights overflow."""
 
 _PREDICTIONS = Wanted(
     required={"id": ID_NAMES, "predicted": ("predicted", "prediction")},
@@ -26,6 +30,7 @@ def score_saved_model(model: Model, file: InputFile, weight: str | None = None) 
     required = {"text": TEXT_NAMES, "category": ("category",)}
     wanted = Wanted(
         {**required, "weight": (weight,)} if weight else required,
+        optional=GOLDEN_COLUMNS.optional,
         hint="the file needs the columns text and category, and the one that --weight names",
     )
     table = read_table(file.path, file.asking_for(wanted), file.encoding).require_readable()
@@ -38,14 +43,18 @@ def score_saved_model(model: Model, file: InputFile, weight: str | None = None) 
         rows = rows.with_columns(weight=_numbers(table, "weight", weight))
     is_known = category.is_in([entry.id for entry in model.tree])
     if not is_known.any():
+        found = quoted(category.unique().sort()) or "no rows"
         raise KpcError(
-            f"no row has a category that the model knows; found {quoted(category.unique().sort())}",
+            f"no row has a category that the model knows; found {found}",
             hint="give each row the id, name or path of a category in the model's tree",
             path=table.path,
         )
+    by_model = _is_by_model(table)
+    rows, is_known = rows.filter(~by_model), is_known.filter(~by_model)
     unscored = {
         "category unknown to the model": int((~is_known).sum()),
         "category not trained on": int((is_known & rows["truth"].is_null()).sum()),
+        "labelled by a model": int(by_model.sum()),
     }
     fixed = FixedThreshold(model.threshold)
     return measure(
@@ -97,6 +106,12 @@ def score_predictions(snapshot: Snapshot, file: InputFile) -> Evaluation:
     return measure(rows, tree, label_map, snapshot.settings.target_accuracy, unscored=unscored)
 
 
+def _is_by_model(table: Table) -> pl.Series:
+    if table.has("source"):
+        return table.column("source").str.to_lowercase() == MODEL_SOURCE
+    return pl.repeat(False, len(table.lines), eager=True)
+
+
 def _as_ids(typed: pl.Series, tree: Tree) -> pl.Series:
     """Names and paths become ids; what matches no single category stays as it is."""
     finder = CategoryFinder(tree)
@@ -118,8 +133,8 @@ def _numbers(table: Table, role: str, header: str) -> pl.Series:
     # In `1,500` the comma could be either a decimal or a thousands mark; elsewhere it is decimal.
     is_ambiguous = cells.str.contains(r"^[1-9][0-9]{0,2},[0-9]{3}$")
     numbers = cells.str.replace(",", ".", literal=True).cast(pl.Float64, strict=False)
-    is_bad = is_ambiguous | ~(numbers.is_finite() & (numbers >= 0)).fill_null(False)
-    hint = f"give every row a plain '{header}' of 0 or more, such as 1500 or 0.5"
+    is_bad = is_ambiguous | ~numbers.is_between(0, _LARGEST_NUMBER).fill_null(False)
+    hint = f"give every row a plain '{header}' from 0 to {_LARGEST_NUMBER:g}, such as 1500 or 0.5"
     _refuse(table, is_bad, role, "is not a usable number", hint)
     return numbers
 

@@ -34,7 +34,9 @@ def train_repository(
     head = repository.head()
     require_no_errors(head)
     commit = repository.git.commit("HEAD") if repository.git.is_repository() else None
-    changed = commit and repository.git.output("status", "--porcelain", "--", *layout.WATCHED)
+    # A user's git settings may hide untracked files, which are trained on all the same.
+    status = ("status", "--porcelain", "--untracked-files=all", "--", *layout.WATCHED)
+    changed = commit and repository.git.output(*status)
     measured = measure_snapshot(head, folds, progress, "to measure")
     model = train_model(measured)
     return replace(model, commit=commit, has_uncommitted_changes=bool(changed)), measured.evaluation

@@ -1,11 +1,12 @@
 import json
+import shutil
 
 import polars as pl
 import pytest
 
-from kpc_tools.evaluation import cross_validation
+from kpc_tools.evaluation import cross_validation, model_files
 from kpc_tools.evaluation.cross_validation import CrossValidation
-from kpc_tools.evaluation.model_files import load_model
+from kpc_tools.evaluation.model_files import load_model, save_model
 from tests.support import SHOP_WORDS, Project, csv_text, product_rows
 
 ROWS = product_rows()
@@ -81,17 +82,29 @@ def test_text_with_nothing_known_is_never_accepted(trained):
 
 def test_a_saved_model_is_scored_on_outside_rows_by_weight(trained, tmp_path):
     rows = [
-        ("oolong tea", "Tea", "3"),
-        ("oolong tea", "juice", "1,0"),
-        ("x", "nope", "9"),
-        ("x", "junk", "9"),
+        ("oolong tea", "Tea", "0.75", ""),
+        ("oolong tea", "juice", "0,25", ""),
+        ("oolong tea", "tea", "9", "model"),
+        ("x", "nope", "9", ""),
+        ("x", "junk", "9", ""),
     ]
-    (tmp_path / "rows.csv").write_text(csv_text(rows, ("name", "category", "sales")))
-    result = trained.json(
-        "evaluate", tmp_path / "rows.csv", "--model", trained.root / "model", "--weight", "sales"
-    )
+    (tmp_path / "rows.csv").write_text(csv_text(rows, ("name", "category", "sales", "source")))
+    command = ["evaluate", tmp_path / "rows.csv", "--model", trained.root / "model"]
+    result = trained.json(*command, "--weight", "sales")
     assert (result["overall"]["accuracy"], result["overall"]["rows_scored"]) == (0.75, 2)
-    assert list(result["unscored"].values()) == [1, 1]
+    assert list(result["unscored"].values()) == [1, 1, 1]
+    text = trained.kpc(*command, "--weight", "sales").stdout
+    assert all(words in text for words in ("is weighted", "miss the target", " 0.25 "))
+
+
+@pytest.mark.parametrize("weight", ["1,500", "-1", "nan", "1e308", ""])
+def test_an_unusable_weight_is_named(trained, tmp_path, weight):
+    (tmp_path / "rows.csv").write_text(
+        csv_text([("tea", "tea", weight)], ("text", "category", "w"))
+    )
+    options = ["--model", trained.root / "model", "--weight", "w"]
+    done = trained.kpc("evaluate", tmp_path / "rows.csv", *options, status=2)
+    assert f"rows.csv:2: the weight value '{weight}'" in done.stderr
 
 
 @pytest.mark.parametrize("kept", [0, 0.5])
@@ -121,6 +134,33 @@ def test_training_again_replaces_the_model_and_nothing_else(shop, tmp_path):
     model = load_model(tmp_path / "model")
     assert "milk" not in model.classifier.labels
     assert model.has_uncommitted_changes
+
+
+def test_two_saves_at_once_leave_a_whole_model(trained, shop, tmp_path, monkeypatch):
+    first = load_model(trained.root / "model")
+    shop.kpc("train", "--folds", 1, "--output", tmp_path / "other")
+
+    def overtaken(*arguments):
+        monkeypatch.undo()
+        save_model(load_model(tmp_path / "other"), tmp_path / "model")
+        model_files.write_whole(*arguments)
+
+    monkeypatch.setattr(model_files, "write_whole", overtaken)
+    save_model(first, tmp_path / "model")
+    assert load_model(tmp_path / "model").commit == first.commit
+
+
+def test_a_model_that_lost_its_classifier_can_be_trained_again(shop, tmp_path):
+    shop.kpc("train", "--folds", 1, "--output", tmp_path / "model")
+    shutil.rmtree(*(tmp_path / "model").glob("classifier-*"))
+    shop.kpc("train", "--folds", 1, "--output", tmp_path / "model")
+    assert len(load_model(tmp_path / "model").classifier.labels) == 6
+
+
+def test_rows_that_git_status_hides_are_uncommitted_changes(shop, tmp_path):
+    shop.git("config", "status.showUntrackedFiles", "no")
+    shop.rows(product_rows(rows_each=1, seed=1), "goldenset/new.csv")
+    assert shop.json("train", "--folds", 1, "--output", tmp_path)["has_uncommitted_changes"]
 
 
 def test_another_programs_model_is_not_overwritten(shop, tmp_path):
