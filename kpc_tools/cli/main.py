@@ -7,6 +7,7 @@ import os
 import pkgutil
 import sys
 import traceback
+from contextlib import suppress
 from pathlib import Path
 
 import click
@@ -46,18 +47,19 @@ class Kpc(click.Group):
             # Python would try the dead pipe once more on its way out.
             os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
             ctx.exit(PIPE_CLOSED)
-        except (click.ClickException, click.exceptions.Exit):
+        except (click.ClickException, click.exceptions.Exit, SystemExit):
             raise
         except (KeyboardInterrupt, click.Abort):
             click.echo("interrupted", err=True)
             ctx.exit(INTERRUPTED)
-        except Exception as error:
-            _report(_explained(error))
+        except BaseException as error:  # A panic in polars is no Exception, and would exit with 1.
+            with suppress(OSError):  # The log may be on the disk that is full.
+                _report(_explained(error))
             ctx.exit(COULD_NOT_RUN)
         return result
 
 
-def _explained(error: Exception) -> KpcError:
+def _explained(error: BaseException) -> KpcError:
     if isinstance(error, KpcError):
         return error
     if isinstance(error, OSError):
@@ -94,6 +96,9 @@ def kpc(folder: Path) -> None:
 
 
 def main() -> None:
+    # Python has None for a stream that the caller closed.
+    for name in ("stdout", "stderr"):
+        setattr(sys, name, getattr(sys, name) or io.StringIO())
     # Product names are rarely ASCII, whatever the locale says.
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):

@@ -1,8 +1,12 @@
 import os
+import shlex
 import subprocess
 
 import pytest
+from click.testing import CliRunner
+from polars.exceptions import PanicException
 
+from kpc_tools.cli.main import kpc
 from tests.support import CHECKOUT, KPC, Project
 
 
@@ -27,6 +31,22 @@ def test_a_closed_pipe_ends_quietly(shop, form):
     done = subprocess.run(command, cwd=shop.root, stdout=writer, stderr=subprocess.PIPE)
     os.close(writer)
     assert (done.returncode, done.stderr) == (141, b"")
+
+
+@pytest.mark.parametrize(("redirect", "status"), [(">&-", 0), ("2>&-", 0), ("2>/dev/full", 2)])
+def test_an_unusable_stream_is_never_taken_for_findings(shop, redirect, status):
+    script = f"{shlex.join(KPC)} check --folds=1 {redirect}"
+    done = subprocess.run(["bash", "-c", script], cwd=shop.root, capture_output=True)
+    assert done.returncode == status
+    assert b"Traceback" not in done.stdout + done.stderr
+
+
+def test_a_panic_in_polars_is_never_taken_for_findings(shop, monkeypatch):
+    def panic():
+        raise PanicException("no thread could start")
+
+    monkeypatch.setattr("kpc_tools.cli.options.open_repository", panic)
+    assert CliRunner().invoke(kpc, ["check"]).exit_code == 2
 
 
 def test_a_cache_that_cannot_be_written_only_costs_time(shop):
