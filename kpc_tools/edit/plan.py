@@ -9,7 +9,7 @@ from pydantic import ValidationError
 from kpc_tools.domain.category import LOCATION_KEY, Category
 from kpc_tools.domain.errors import KpcError
 from kpc_tools.domain.tree import Tree
-from kpc_tools.domain.wording import shorten
+from kpc_tools.domain.wording import is_text, shorten
 from kpc_tools.edit.placement import FIRST_TREE_FILE, place_categories
 from kpc_tools.storage import layout
 from kpc_tools.storage.snapshot import Snapshot
@@ -73,7 +73,7 @@ class Plan:
         """Places it near its siblings or its parent, in the file `path` if one is named."""
         if category.id in self._added or category.id in self.snapshot.tree:
             raise KpcError(f"the id '{category.id}' is taken", hint="choose another id")
-        if path is not None and not layout.is_tree_file(path):
+        if path is not None and not (layout.is_tree_file(path) and is_text(path)):
             hint = f"name a file such as {FIRST_TREE_FILE}"
             raise KpcError("kpc would not read categories from this file", hint=hint, path=path)
         self._added[category.id] = category, path

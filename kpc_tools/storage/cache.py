@@ -7,6 +7,7 @@ import zlib
 from collections.abc import Callable
 from contextlib import suppress
 from functools import cache
+from importlib.util import find_spec
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -30,6 +31,15 @@ def code_version(*packages: str) -> str:
     top = Path(__file__).parents[1]
     sources = (file for package in packages for file in sorted((top / package).glob("*.py")))
     return hashlib.sha256(b"".join(file.read_bytes() for file in sources)).hexdigest()
+
+
+@cache
+def rows_version() -> str:
+    """The code that reads rows, and the release of polars, since its hashes may change with it."""
+    # Importing polars, or importlib.metadata, would slow a lint whose summary is cached.
+    spec = find_spec("polars")
+    releases = Path(spec.origin).parents[1].glob("polars*-info") if spec and spec.origin else ()
+    return " ".join([code_version("storage", "domain"), *sorted(each.name for each in releases)])
 
 
 def _checksum(content: bytes) -> bytes:

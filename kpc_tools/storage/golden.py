@@ -99,4 +99,5 @@ def _read_file(source: Source, path: str) -> GoldenFile:
     rows = pl.DataFrame([table.column(role) for role in GOLDEN_COLUMNS.required]).with_columns(
         by_model=by_model, path=pl.lit(path), line=table.lines.cast(pl.UInt32)
     )
-    return GoldenFile(path, rows, table.bad_rows, table.header)
+    # Columns in unequal chunks would be copied whole by each operation on the joined rows.
+    return GoldenFile(path, rows.rechunk(), table.bad_rows, table.header)

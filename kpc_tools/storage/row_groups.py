@@ -12,8 +12,8 @@ from kpc_tools.domain.wording import shorten
 PLACES_KEPT = 5
 
 
-def numbered(rows: pl.DataFrame) -> pl.LazyFrame:
-    return rows.lazy().with_row_index("number")
+def numbered(rows: pl.DataFrame, start: int = 0) -> pl.LazyFrame:
+    return rows.lazy().with_row_index("number", start)
 
 
 def grouped(rows: pl.LazyFrame, *by: str, **more: pl.Expr) -> pl.DataFrame:
@@ -25,19 +25,32 @@ def grouped(rows: pl.LazyFrame, *by: str, **more: pl.Expr) -> pl.DataFrame:
     return in_order.sort(pl.col("firsts").list.first())
 
 
+def joined(groups: pl.DataFrame, by: str, *summed: str) -> pl.DataFrame:
+    """Makes one of the groups that agree in a column, with the first rows of the earliest."""
+    firsts = pl.col("firsts").list.explode().head(PLACES_KEPT)
+    return groups.group_by(by, maintain_order=True).agg(pl.col("rows", *summed).sum(), firsts)
+
+
+def _picked(rows: pl.DataFrame, numbers: pl.Series) -> pl.DataFrame:
+    """Indexing would first copy each whole column into one piece."""
+    if numbers.is_empty():
+        return rows.clear()
+    found = numbered(rows).filter(pl.col("number").is_in(numbers.implode())).collect()
+    return found[found["number"].search_sorted(numbers)]
+
+
 def places(rows: pl.DataFrame, groups: pl.DataFrame) -> Iterator[list[tuple[str, int]]]:
     """The file and line of each group's first rows."""
-    found = rows.select("path", "line")[groups["firsts"].explode().drop_nulls()].iter_rows()
-    return (list(islice(found, length)) for length in groups["firsts"].list.len())
+    found = _picked(rows.select("path", "line"), groups["firsts"].explode().drop_nulls())
+    pairs = zip(found["path"], found["line"], strict=True)
+    return (list(islice(pairs, length)) for length in groups["firsts"].list.len())
 
 
 def as_faults(
     kind: RowFaultKind, rows: pl.DataFrame, groups: pl.DataFrame, shown: str = "id"
 ) -> list[RowFault]:
     """One for each group, with its `categories` if it has any, and a cell of its first row."""
-    if groups.is_empty():
-        return []  # Picking even no rows copies whole columns.
-    cells = rows[shown].gather(groups["firsts"].list.first())
+    cells = _picked(rows.select(shown), groups["firsts"].list.first())[shown]
     return [
         RowFault(
             kind=kind,

@@ -3,7 +3,7 @@
 import json
 
 from kpc_tools.domain.diff import RowMoves
-from kpc_tools.storage.cache import cache_key, code_version
+from kpc_tools.storage.cache import cache_key, rows_version
 from kpc_tools.storage.snapshot import Snapshot
 
 
@@ -17,7 +17,7 @@ def find_row_moves(base: Snapshot, head: Snapshot) -> RowMoves:
 
         return json.dumps(count_moves(base, head).rows()).encode()
 
-    key = cache_key("moves", code_version("storage"), base.golden_ids, head.golden_ids)
+    key = cache_key("moves", rows_version(), base.golden_ids, head.golden_ids)
     return {
         (before, after): rows for before, after, rows in json.loads(head.cache.keep(key, count))
     }

@@ -8,16 +8,15 @@ import io
 import polars as pl
 
 from kpc_tools.domain.row_summary import RowFault, RowFaultKind
-from kpc_tools.storage.cache import Cache, cache_key, code_version
-from kpc_tools.storage.row_groups import PLACES_KEPT, as_faults, grouped, numbered
+from kpc_tools.storage.cache import Cache, cache_key, rows_version
+from kpc_tools.storage.row_groups import as_faults, grouped, joined, numbered
 
 _LOWER_CASE = pl.col("text").str.to_lowercase()
-_ALL_FIRSTS = pl.col("firsts").list.explode()
 
 
 def find_repeats(rows: pl.DataFrame, cache: Cache) -> list[RowFault]:
-    same_id = _distinct(rows, _is_repeated(_hashes(rows, pl.col("id"))), "id", "text")
-    same_text = _distinct(rows, _has_twin_text(rows, cache), "text")
+    same_id = _distinct(rows, _repeated(_hashes(rows, pl.col("id"))), "id", "text")
+    same_text = _distinct(rows, _twin_texts(rows, cache), "text")
     return [
         *as_faults(RowFaultKind.REPEATED_ROW, rows, _copies(same_id)),
         *as_faults(RowFaultKind.ID_IN_TWO_CATEGORIES, rows, _contested(same_id, pl.col("id"))),
@@ -31,34 +30,39 @@ def _hashes(rows: pl.DataFrame, cells: pl.Expr) -> pl.Series:
     return rows.lazy().select(cells.hash()).collect().to_series()
 
 
-def _is_repeated(hashes: pl.Series) -> pl.Series:
+def _repeated(hashes: pl.Series) -> pl.Series:
     ordered = hashes.sort()
-    return hashes.is_in(ordered.filter(ordered == ordered.shift()).unique().implode())
+    return ordered[1:].filter(ordered[1:] == ordered[:-1]).unique()
 
 
-def _has_twin_text(rows: pl.DataFrame, cache: Cache) -> pl.Series:
-    """Lower-casing every text is slow, so the answer is kept for as long as only labels change."""
-    exact = _hashes(rows, pl.col("text"))
+def _twin_texts(rows: pl.DataFrame, cache: Cache) -> pl.Series:
+    """The hashes of the texts that may stand twice, in any letter case.
 
-    def find_twins() -> bytes:
-        twins = exact.filter(_is_repeated(_hashes(rows, _LOWER_CASE))).unique()
+    Lower-casing every text is slow, so they are kept for as long as only labels change.
+    """
+
+    def find() -> bytes:
+        lowered = _hashes(rows, _LOWER_CASE)
+        is_twin = lowered.is_in(_repeated(lowered).implode())
+        twins = _hashes(rows, pl.col("text")).filter(is_twin).unique()
         return twins.to_frame().write_ipc(None).getvalue()
 
-    key = cache_key("twins", code_version("storage"), pl.__version__, len(exact), exact.sum())
-    return exact.is_in(pl.read_ipc(io.BytesIO(cache.keep(key, find_twins))).to_series().implode())
+    digest = rows.lazy().select(pl.col("text").hash().sum()).collect().item()
+    key = cache_key("twins", rows_version(), len(rows), digest)
+    return pl.read_ipc(io.BytesIO(cache.keep(key, find))).to_series()
 
 
-def _distinct(rows: pl.DataFrame, is_wanted: pl.Series, key: str, *more: str) -> pl.DataFrame:
-    """The wanted rows, grouped by those columns and their category."""
-    wanted = numbered(rows.with_columns(is_wanted=is_wanted)).filter(
-        "is_wanted", pl.col(key) != "", pl.col("category") != ""
+def _distinct(rows: pl.DataFrame, hashes: pl.Series, key: str, *more: str) -> pl.DataFrame:
+    """The rows whose `key` has one of the hashes, grouped by those columns and their category."""
+    wanted = numbered(rows if len(hashes) else rows.clear()).filter(
+        pl.col(key).hash().is_in(hashes.implode()), pl.col(key) != "", pl.col("category") != ""
     )
     return grouped(wanted, key, *more, "category")
 
 
 def _copies(distinct: pl.DataFrame) -> pl.DataFrame:
     copies = distinct.filter(pl.col("rows") > 1).sort("id", "text", maintain_order=True)
-    return _by_categories(copies.with_columns(categories=pl.concat_list("category")))
+    return joined(copies.with_columns(categories=pl.concat_list("category")), "categories")
 
 
 def _contested(distinct: pl.DataFrame, key: pl.Expr) -> pl.DataFrame:
@@ -67,14 +71,9 @@ def _contested(distinct: pl.DataFrame, key: pl.Expr) -> pl.DataFrame:
         keyed.filter(pl.col("category").n_unique().over("key") > 1)
         .group_by("key")
         .agg(
-            pl.col("rows").sum(), _ALL_FIRSTS.sort(), categories=pl.col("category").unique().sort()
+            pl.col("rows").sum(),
+            pl.col("firsts").list.explode().sort(),
+            categories=pl.col("category").unique().sort(),
         )
     )
-    return _by_categories(keys.sort("key"))
-
-
-def _by_categories(groups: pl.DataFrame) -> pl.DataFrame:
-    """Joins the groups that concern the same categories. Rows of one key stay together."""
-    return groups.group_by("categories", maintain_order=True).agg(
-        pl.col("rows").sum(), _ALL_FIRSTS.head(PLACES_KEPT)
-    )
+    return joined(keys.sort("key"), "categories")

@@ -11,7 +11,7 @@ from kpc_tools.domain.settings import Settings
 from kpc_tools.domain.soundness import unsound_places
 from kpc_tools.domain.tree import Tree
 from kpc_tools.storage import layout
-from kpc_tools.storage.cache import Cache, cache_key, code_version
+from kpc_tools.storage.cache import Cache, cache_key, rows_version
 from kpc_tools.storage.settings_file import SettingsFile, read_settings
 from kpc_tools.storage.sources import Overlay, Source
 from kpc_tools.storage.tree_files import TreeFiles, read_tree
@@ -99,12 +99,12 @@ class Snapshot:
         """The files of the golden set that `other` does not have byte for byte."""
         return [path for path, key in self.golden_ids.items() if other.golden_ids.get(path) != key]
 
-    def release_rows(self, *, keeping: "Snapshot") -> None:
-        """Frees the rows that `keeping` does not share. They are read again if asked for."""
+    def release_rows(self, *, keeping: "Snapshot | None" = None) -> None:
+        """Frees the rows, but not those that `keeping` shares. They are read again if asked for."""
         from kpc_tools.storage.golden import forget_golden_file
 
         self.__dict__.pop("rows", None)
-        for path in self.paths_apart_from(keeping):
+        for path in self.paths_apart_from(keeping) if keeping else self.golden_ids:
             forget_golden_file(self.source, self.cache, path)
 
     @cached_property
@@ -130,6 +130,6 @@ class Snapshot:
     def _kept(self, kind: str, compute: Callable[[], RowSummary]) -> RowSummary:
         if not self.golden_ids:
             return RowSummary()
-        key = cache_key(kind, code_version("storage", "domain"), self.golden_ids)
+        key = cache_key(kind, rows_version(), self.golden_ids)
         kept = self.cache.keep(key, lambda: compute().model_dump_json().encode())
         return self.cache.remember((kind, key), lambda: RowSummary.model_validate_json(kept))

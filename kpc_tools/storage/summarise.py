@@ -9,9 +9,11 @@ from kpc_tools.domain import limits
 from kpc_tools.domain.row_summary import CategoryRows, RowFault, RowFaultKind, RowSummary
 from kpc_tools.storage.cache import Cache
 from kpc_tools.storage.golden import GoldenFile, join_rows
-from kpc_tools.storage.row_groups import PLACES_KEPT, as_faults, grouped, numbered, places
+from kpc_tools.storage.row_groups import PLACES_KEPT, as_faults, grouped, joined, numbered, places
 from kpc_tools.storage.row_repeats import find_repeats
 from kpc_tools.storage.table_types import BadRow
+
+_SLICE_ROWS = 250_000
 
 CELL_FAULTS = {
     RowFaultKind.EMPTY_ID: pl.col("id") == "",
@@ -37,9 +39,13 @@ def summarise(files: Sequence[GoldenFile], cache: Cache) -> RowSummary:
 
 
 def rows_by_category(rows: pl.DataFrame) -> dict[str, CategoryRows]:
-    groups = grouped(
-        numbered(rows), "category", model_rows=pl.col("by_model").sum(), digest=_CONTENT_HASH.sum()
+    totals = {"model_rows": pl.col("by_model").sum(), "digest": _CONTENT_HASH.sum()}
+    # In one go, polars would hold a second copy of most rows until the end.
+    parts = (
+        grouped(numbered(rows.slice(start, _SLICE_ROWS), start), "category", **totals)
+        for start in range(0, len(rows) + 1, _SLICE_ROWS)
     )
+    groups = joined(pl.concat(parts), "category", *totals)
     return {
         group["category"]: CategoryRows(
             rows=group["rows"],

@@ -14,6 +14,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from filelock import FileLock, Timeout
+from pydantic import TypeAdapter
 
 from kpc_tools.domain.errors import KpcError
 from kpc_tools.storage import layout
@@ -101,8 +102,8 @@ def finish_interrupted(root: Path) -> bool:
 def _journalled_steps(file: Path) -> list[_Step]:
     try:
         journal = json.loads(file.read_bytes())
-        is_known = journal["format"] == _JOURNAL_FORMAT
-        return [_Step(*step) for step in journal["steps"]] if is_known else []
+        steps = TypeAdapter(list[_Step]).validate_python(journal["steps"])
+        return steps if journal["format"] == _JOURNAL_FORMAT else []
     except (FileNotFoundError, ValueError, KeyError, TypeError):
         return []  # The order of the steps loses no row, so a journal can be done without.
 

@@ -124,6 +124,14 @@ def test_a_journal_in_the_state_folder_is_finished_too(repo, finished):
     assert contents(repo) == finished
 
 
+@pytest.mark.parametrize(
+    "journal", ["", '{"format": 1, "ste', '{"format": 1, "steps": [[1, 2, 3]]}']
+)
+def test_a_damaged_journal_is_dropped(repo, journal):
+    repo.write(".kpc-journal", journal).kpc("rename", "tea", "Teas")
+    assert repo.git("status", "--short") == "M taxonomy/tree.yaml"
+
+
 def test_no_room_for_one_file_changes_none(repo):
     before = contents(repo)
     done = subprocess.run(

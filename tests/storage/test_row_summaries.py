@@ -6,6 +6,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from kpc_tools.storage import summarise
 from kpc_tools.storage.repository import Repository
 from kpc_tools.storage.row_moves import find_row_moves
 from tests.support import csv_text
@@ -43,6 +44,14 @@ def test_repeats_are_counted_by_their_categories(state, rows):
     assert found["text-in-two-categories"] == contested(rows, lambda row: row[1].lower())
 
 
+def test_categories_add_up_over_slices(state, monkeypatch):
+    rows = state([(str(n), "tea", "ab"[n % 3 > 0]) for n in range(20)]).rows
+    whole = summarise.rows_by_category(rows)
+    assert [line for _, line in whole["a"].places] == [2, 5, 8, 11, 14]
+    monkeypatch.setattr(summarise, "_SLICE_ROWS", 4)
+    assert summarise.rows_by_category(rows) == whole
+
+
 def test_twin_texts_are_still_found_after_a_relabelling(state):
     assert state([("1", "Чай", "a"), ("2", "ЧАЙ", "a")]).summary.faults == []
     [fault] = state([("1", "Чай", "a"), ("2", "ЧАЙ", "b")]).summary.faults
@@ -64,6 +73,8 @@ def test_each_row_moves_once(state, shared, old, new):
 
 
 def test_a_file_name_that_is_not_text_is_refused(shop):
+    refusal = shop.kpc("add", "x", "--name=X", "--file=taxonomy/\udcf7.yaml", status=2)
+    assert "would not read categories from this file" in refusal.stderr
     try:
         shop.rows([("1", "tea", "tea")], "goldenset/\udcf7\udce0\udce9.csv")
     except OSError:
