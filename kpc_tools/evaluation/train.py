@@ -1,36 +1,22 @@
 """Training the model that is shipped."""
 
-from dataclasses import replace
-
 import polars as pl
 
+from kpc_tools.classifier.base import Classifier
 from kpc_tools.domain.progress import Progress, silent
 from kpc_tools.evaluation.measure import Evaluation, Measured, measure_snapshot
 from kpc_tools.evaluation.model import Model
+from kpc_tools.evaluation.training_set import training_rows
 from kpc_tools.lint.engine import require_no_errors
 from kpc_tools.metrics.branches import Branches
 from kpc_tools.storage import layout
 from kpc_tools.storage.repository import Repository
 
 
-def train_model(measured: Measured) -> Model:
-    """A model from all rows, with the thresholds that the held-out folds gave."""
-    snapshot = measured.snapshot
-    return Model(
-        measured.validation.full_model(),
-        snapshot.tree,
-        snapshot.label_map,
-        measured.calibration,
-        snapshot.settings.target_accuracy,
-        measured.evaluation.overall.threshold,
-        _branch_threshold(measured),
-    )
-
-
 def train_repository(
     repository: Repository, folds: int | None = None, progress: Progress = silent
 ) -> tuple[Model, Evaluation]:
-    """The working tree's model, marked with its commit. It refuses while there are lint errors."""
+    """A model from all rows, with the held-out folds' thresholds. It refuses on lint errors."""
     head = repository.head()
     require_no_errors(head)
     commit = repository.git.commit("HEAD") if repository.git.is_repository() else None
@@ -38,8 +24,27 @@ def train_repository(
     status = ("status", "--porcelain", "--untracked-files=all", "--", *layout.WATCHED)
     changed = commit and repository.git.output(*status)
     measured = measure_snapshot(head, folds, progress, "to measure")
-    model = train_model(measured)
-    return replace(model, commit=commit, has_uncommitted_changes=bool(changed)), measured.evaluation
+    model = Model(
+        _full_classifier(measured),
+        head.tree,
+        head.label_map,
+        measured.calibration,
+        head.settings.target_accuracy,
+        measured.evaluation.overall.threshold,
+        _branch_threshold(measured),
+        commit,
+        has_uncommitted_changes=bool(changed),
+    )
+    return model, measured.evaluation
+
+
+def _full_classifier(measured: Measured) -> Classifier:
+    """Memory peaks in training, which needs no ids, keys or folds, so only the texts are held."""
+    validation, head = measured.validation, measured.snapshot
+    validation.release_rows()
+    validation.rows = training_rows(head)
+    head.release_rows()
+    return validation.full_model()
 
 
 def _branch_threshold(measured: Measured) -> float | None:

@@ -19,10 +19,19 @@ def with_keys(rows: pl.DataFrame) -> pl.DataFrame:
 
 
 def resolved_rows(snapshot: Snapshot) -> pl.DataFrame:
-    """Every row with its key, its fold and its `label`, which is null where it is set aside."""
+    """Columns: id, text, category, by_model, label (null where set aside), key and fold."""
+    columns = ("id", "text", "category", "by_model")
+    return with_keys(snapshot.rows.lazy().select(*columns, label=_label(snapshot)).collect())
+
+
+def training_rows(snapshot: Snapshot) -> pl.DataFrame:
+    """Only the text and the label of the rows that are trained on."""
+    return snapshot.rows.lazy().select("text", label=_label(snapshot)).drop_nulls().collect()
+
+
+def _label(snapshot: Snapshot) -> pl.Expr:
     label_of = snapshot.label_map.label_of
-    label = pl.col("category").replace_strict(label_of, default=None, return_dtype=pl.String)
-    return with_keys(snapshot.rows.with_columns(label=label))
+    return pl.col("category").replace_strict(label_of, default=None, return_dtype=pl.String)
 
 
 def require_trainable(snapshot: Snapshot) -> None:
