@@ -8,7 +8,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Annotated
 
-from pydantic import BaseModel, Field, ValidationError
+from pydantic import BaseModel, Field
 
 from kpc_tools.classifier.kinds import load_classifier
 from kpc_tools.domain.category import Category
@@ -123,5 +123,5 @@ def _read_manifest(path: Path) -> _Manifest:
             message = f"the model has format {fields['format_version']}, from a newer kpc"
             raise KpcError(message, hint="upgrade kpc", path=path)
         return _Manifest.model_validate(fields)
-    except (ValueError, ValidationError, KeyError, TypeError) as error:
+    except (ValueError, KeyError, TypeError, RecursionError) as error:
         raise KpcError("the file is truncated or damaged", hint=_RETRAIN, path=path) from error
