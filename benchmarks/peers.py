@@ -27,7 +27,8 @@ import polars as pl
 from sklearn.metrics import accuracy_score, f1_score
 
 from kpc_tools.classifier.estimator import TextClassifier
-from kpc_tools.classifier.keys import FOLD_COUNT, folds_of, text_keys
+from kpc_tools.classifier.keys import folds_of, text_keys
+from kpc_tools.domain.folds import FOLD_COUNT
 
 LARGE_SYSTEMS = ["kpc", "fasttext"]
 SKLEARN_SYSTEMS = ["svm-words-characters", "svm-words", "logistic-words", "bayes-words"]

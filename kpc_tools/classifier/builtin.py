@@ -12,16 +12,7 @@ from numpy.typing import NDArray
 
 from kpc_tools.classifier.base import BUILTIN, Classifier, Ranking
 from kpc_tools.classifier.characters import chunks_of, encode
-from kpc_tools.classifier.features import (
-    BIAS,
-    GRAM3,
-    GRAM4,
-    HASH_MASK,
-    KIND_COUNT,
-    KIND_MASK,
-    SUFFIX,
-    extract,
-)
+from kpc_tools.classifier.features import HASH_MASK, KIND_COUNT, KIND_MASK, SUBJECT_KINDS, extract
 from kpc_tools.classifier.files import SavedModel
 from kpc_tools.classifier.kernels import map_on_threads
 from kpc_tools.classifier.scoring import rank_rows
@@ -51,8 +42,10 @@ class BuiltinClassifier(Classifier):
         keys, cells = saved.array("keys", np.uint64), saved.array("cells", np.int16)
         importance = saved.array("importance", np.float32)
         expected_cells = 2 * pair_counts(keys, len(saved.labels)).sum()
-        if len(importance) != KIND_COUNT or len(cells) != expected_cells:
+        if not 0 < len(importance) <= KIND_COUNT or len(cells) != expected_cells:
             raise ValueError("its arrays do not fit together")
+        # Kinds of feature that are newer than the model count for nothing.
+        importance = np.pad(importance, (0, KIND_COUNT - len(importance)))
         return cls(saved.labels, keys, cells, importance, float(saved.settings["sharpness"]))
 
     def save(self, folder: Path) -> None:
@@ -93,9 +86,7 @@ class BuiltinClassifier(Classifier):
     def features(self, texts: pl.Series) -> csr_matrix:
         from scipy.sparse import csr_matrix
 
-        # Character n-grams would triple the matrix and say nothing new about what a row covers.
-        importance = self._importance.copy()
-        importance[[BIAS, SUFFIX, GRAM3, GRAM4]] = 0
+        importance = self._importance * np.isin(np.arange(KIND_COUNT), SUBJECT_KINDS)
 
         def extract_chunk(rows: slice) -> tuple[NDArray[Any], ...]:
             values, starts, _ = extract(encode(texts[rows]), importance)

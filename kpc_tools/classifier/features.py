@@ -40,7 +40,17 @@ HEAD = 10  # The first word's stem with a later word's.
 SHAPE = 11  # What stands between two spaces: "0.5l" is digit, point, digit, letters.
 GRAM3 = 12
 GRAM4 = 13
-KIND_COUNT = 14
+HEAD_SHAPE = 14  # The first word's stem with a shape.
+WORD_SHAPE = 15  # A shape with the word or number before it.
+LAYOUT = 16  # All the text's shapes, in order.
+KIND_COUNT = 17
+"""Saved models rely on these numbers and on each kind's hashes, so kinds can only be added.
+
+A new kind must not be extracted for a model without it, not even to be dropped later: which
+repeats `_keep_distinct` misses depends on everything else in the row.
+"""
+SUBJECT_KINDS = (WORD, NUMBER, PAIR, TRIPLE, EVEN_PREFIX, ODD_PREFIX, FIRST, LAST, HEAD, SHAPE)
+"""Enough to say what a row is about. The other kinds would triple the size and add nothing."""
 
 HASH_MASK = np.uint64(0xFFFF_FFFF_FFFF_0000)
 KIND_MASK = np.uint64(0xFF)
@@ -49,6 +59,7 @@ _MULTIPLIER = np.uint64(0x9E3779B97F4A7C15)
 _ZERO = np.uint64(0)
 _MOST_PER_BYTE = 10
 _MOST_PER_ROW = 8
+_NAME_BYTES = 200  # Past this, a text is prose, whose punctuation says little.
 _YO, _YE = ord("ё"), ord("е")
 
 
@@ -66,7 +77,9 @@ def extract(texts: Encoded, importance: NDArray[np.float32]) -> Features:
     values = np.empty(_MOST_PER_BYTE * int(texts.sizes.sum()) + _MOST_PER_ROW * rows, np.uint64)
     starts, scales = np.zeros(rows + 1, np.int64), np.empty(rows, np.float32)
     with_grams = bool(importance[SUFFIX] or importance[GRAM3] or importance[GRAM4])
-    _extract_rows(texts.data, texts.spans, character_table(), with_grams, values, starts)
+    with_style = bool(importance[HEAD_SHAPE] or importance[WORD_SHAPE] or importance[LAYOUT])
+    table = character_table()
+    _extract_rows(texts.data, texts.spans, table, with_grams, with_style, values, starts)
     seen = np.zeros(256 + 8 * np.diff(starts).max(initial=0), np.uint64)
     _keep_distinct(values, starts, importance, seen, scales)
     return Features(values[: starts[-1]], starts, scales)
@@ -106,7 +119,7 @@ def _extend_shape(shape: Any, code: Any, kind: int, last_kind: int) -> Any:
 
 @kernel
 def _extract_rows(
-    data: Any, spans: Any, table: Any, with_grams: bool, values: Any, starts: Any
+    data: Any, spans: Any, table: Any, with_grams: bool, with_style: bool, values: Any, starts: Any
 ) -> None:
     """One sweep over each text.
 
@@ -120,7 +133,8 @@ def _extract_rows(
             prefetch(data, spans[row + 4, 1])
         position, end = spans[row, 0], spans[row, 1]
         count = _put(values, count, _MULTIPLIER, BIAS, 0)
-        token = previous = earlier = first = shape = stem = window = _ZERO
+        token = previous = earlier = first = stem = window = _ZERO
+        shape = layout = before = _ZERO
         length = unspaced_run = integer(0)
         token_kind = last_kind = integer(SPACE)
         while position <= end:
@@ -156,12 +170,16 @@ def _extract_rows(
                 token = _combine(token if length else _MULTIPLIER, code)
                 token_kind, length = kind, length + 1
                 stem = token if length <= 5 else stem
-            if kind == SPACE:
-                _put(values, count, shape, SHAPE, 0)
-                count += (shape != _ZERO) & (shape != plain_shape)
-                shape = _ZERO
-            else:
+            if kind != SPACE:
                 shape = _extend_shape(shape, code, kind, last_kind)
+            elif shape:
+                if shape != plain_shape:
+                    count = _put(values, count, shape, SHAPE, 0)
+                    _put(values, count, _combine(first * _MULTIPLIER, shape), HEAD_SHAPE, 0)
+                    _put(values, count + 1, _combine(before * _MULTIPLIER, shape), WORD_SHAPE, 0)
+                    count += 2 * (with_style & (position - spans[row, 0] < _NAME_BYTES))
+                layout = _combine(layout * _MULTIPLIER, shape)
+                before, shape = previous, _ZERO
             if with_grams and max(kind, last_kind) >= DIGIT:
                 window = window << np.uint64(16) | (np.uint16(code) if kind >= DIGIT else _ZERO)
                 count = _put(values, count, _last_three(window), GRAM3, 0)
@@ -169,6 +187,8 @@ def _extract_rows(
             last_kind = kind
         if previous:
             count = _put(values, count, previous, LAST, 0)
+            _put(values, count, layout, LAYOUT, 0)
+            count += with_style
         starts[row + 1] = count
 
 

@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 
 from kpc_tools.domain.errors import KpcError
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 DESCRIPTION = "classifier.json"
 
 Scalar = TypeVar("Scalar", bound=np.generic)

@@ -18,8 +18,7 @@ from kpc_tools.classifier.characters import (
     read_character,
 )
 from kpc_tools.classifier.kernels import kernel, map_on_threads
-
-FOLD_COUNT = 10
+from kpc_tools.domain.folds import FOLD_COUNT
 
 _MULTIPLIER = np.uint64(0x9E3779B97F4A7C15)
 

@@ -1,5 +1,6 @@
-"""The built-in classifier's settings, which vary smoothly with the number of rows."""
+"""The built-in classifier's settings, which vary smoothly with the rows and labels."""
 
+import math
 from dataclasses import dataclass
 from typing import Any
 
@@ -11,7 +12,7 @@ from kpc_tools.classifier import features
 # Each pair is the value with few rows, where effort is both cheap and needed, and with many.
 _IMPORTANCE = {
     features.BIAS: (0.3, 0.01),
-    features.WORD: (1.5, 1.3),
+    features.WORD: (2.0, 1.3),
     features.NUMBER: (1.0, 1.0),
     features.PAIR: (1.0, 1.0),
     features.TRIPLE: (1.0, 1.0),
@@ -24,14 +25,18 @@ _IMPORTANCE = {
     features.SHAPE: (0.5, 0.5),
     features.GRAM3: (0.2, 0.0),
     features.GRAM4: (0.4, 0.0),
+    features.HEAD_SHAPE: (0.5, 1.0),
+    features.WORD_SHAPE: (0.5, 0.8),
+    features.LAYOUT: (0.5, 1.0),
 }
 _SCHEDULE = {
-    "passes": (8.0, 3.0),
-    "rate": (25.0, 40.0),
+    "passes": (5.0, 2.25),
+    "rate": (22.0, 50.0),
     "damping": (0.0, 0.7),
-    "idf": (200.0, 0.0),
+    "idf": (150.0, 0.0),
+    "floor": (0.005, 0.03),
     "rest": (0.002, 0.02),
-    "least_weight": (0.005, 0.05),
+    "least_weight": (0.005, 0.25),
 }
 _SCHEDULE_ROWS = (30_000, 1_000_000)
 # A feature costs as much time however little it counts, so the dear ones fade out sooner.
@@ -54,19 +59,19 @@ class Recipe:
     """A row whose gradient was smaller than this sits out the remaining passes."""
     least_weight: float
     """Smaller weights are not saved."""
-    margin: float = 4.0
-    """The true label's handicap."""
-    floor: float = 0.03
+    margin: float
+    """The true label's handicap. The more labels, the further ahead of each it has to be."""
+    floor: float
     """Gradients smaller than this cause no update."""
-    rivals: int = 4
+    sharpness: float = 0.7
+    """Scales the scores in prediction, to undo the overconfidence that the margin teaches."""
+    rivals: int = 6
     """The most wrong labels that one row pushes down."""
     first_batches: int = 256
     later_batches: int = 64
-    sharpness: float = 0.7
-    """Scales the scores in prediction, to undo the overconfidence that the margin teaches."""
 
 
-def recipe_for(rows: int) -> Recipe:
+def recipe_for(rows: int, label_count: int) -> Recipe:
     def between(ends: tuple[float, float], row_range: tuple[int, int]) -> float:
         return float(np.interp(np.log(rows), np.log(row_range), ends))
 
@@ -76,4 +81,4 @@ def recipe_for(rows: int) -> Recipe:
     schedule: dict[str, Any] = {
         name: between(ends, _SCHEDULE_ROWS) for name, ends in _SCHEDULE.items()
     }
-    return Recipe(np.array(importance, np.float32), **schedule)
+    return Recipe(np.array(importance, np.float32), margin=0.5 + math.log(label_count), **schedule)

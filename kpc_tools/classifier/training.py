@@ -38,7 +38,7 @@ def train_builtin(
 ) -> BuiltinClassifier:
     encoded = encode_all(texts)
     text_bytes = int(encoded.sizes.sum())
-    recipe = recipe_for(len(truths))
+    recipe = recipe_for(len(truths), len(labels))
     worthwhile = text_bytes // (recipe.later_batches * _BYTES_PER_THREAD)
     threads = max(1, min(thread_count(), _MOST_THREADS, worthwhile))
     # A lone label needs a rival, or nothing would be learnt and no word would be known.

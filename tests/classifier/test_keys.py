@@ -6,7 +6,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from kpc_tools.classifier.keys import FOLD_COUNT, folds_of, text_keys
+from kpc_tools.classifier.keys import folds_of, text_keys
+from kpc_tools.domain.folds import FOLD_COUNT
 
 
 def keys(*texts):

@@ -51,3 +51,22 @@ def test_any_text_gets_probabilities(rows):
     texts, labels = map(pl.Series, zip(*rows, strict=True))
     matrix = train_classifier("builtin", texts, labels).probabilities(texts)
     assert matrix.sum(axis=1) == pytest.approx(1)
+
+
+def test_the_way_a_size_is_written_counts_together_with_the_product():
+    # Neither the word nor the shape decides alone, and no number is seen twice.
+    def rows(numbers):
+        shapes = "{0} {1}-{1}", "{0} ({1})"
+        return pl.DataFrame(
+            [
+                (shape.format(word, number), "ab"[(word == "bolt") == ("-" in shape)])
+                for word in ("bolt", "cable")
+                for shape in shapes
+                for number in numbers
+            ],
+            schema=["text", "label"],
+            orient="row",
+        )
+
+    model, unseen = train_classifier("builtin", *rows(range(100, 200))), rows(range(500, 510))
+    assert predictions(model, unseen["text"]).tolist() == unseen["label"].to_list()
