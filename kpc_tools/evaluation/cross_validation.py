@@ -1,6 +1,7 @@
 """Out-of-fold predictions, cached by what they depend on and nothing else."""
 
 import json
+import unicodedata
 from collections.abc import Sequence
 from functools import cache, cached_property
 from importlib.metadata import version
@@ -11,6 +12,7 @@ import polars as pl
 
 from kpc_tools.classifier.base import Classifier
 from kpc_tools.domain.errors import KpcError
+from kpc_tools.domain.folds import FOLD_COUNT
 from kpc_tools.domain.progress import Advance, Progress, silent
 from kpc_tools.evaluation.model import RANKED_LABELS
 from kpc_tools.evaluation.training_set import resolved_rows
@@ -25,8 +27,9 @@ _IS_SCORED = pl.col("label").is_not_null() & ~pl.col("by_model")
 
 @cache
 def _software() -> list[str]:
-    libraries = ("numba", "numpy", "polars", "scikit-learn")
-    return [code_version("classifier", "evaluation", "storage"), *map(version, libraries)]
+    libraries = ("numba", "numpy", "polars", "scikit-learn", "scipy")
+    code = code_version("classifier", "domain", "evaluation", "storage")
+    return [code, unicodedata.unidata_version, *map(version, libraries)]
 
 
 class CrossValidation:
@@ -64,8 +67,6 @@ class CrossValidation:
         key = cache_key("fold-sizes", self.fingerprint)
         sizes: list[int] = json.loads(self._cache.get(key) or "[]")
         if not sizes:
-            from kpc_tools.classifier.keys import FOLD_COUNT
-
             folds = self.rows.select(pl.col("fold").filter(_IS_SCORED)).to_series().to_numpy()
             sizes = np.bincount(folds, minlength=FOLD_COUNT).tolist()
             self._cache.put(key, json.dumps(sizes).encode())
