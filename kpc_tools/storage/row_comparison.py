@@ -13,6 +13,7 @@ from kpc_tools.storage.snapshot import Snapshot
 from kpc_tools.storage.summarise import rows_by_category
 
 _ROW = ["id", "text"]
+_ID_HASH = pl.col("id").hash()
 _Totals = Mapping[str, CategoryRows]
 
 
@@ -20,15 +21,28 @@ def count_moves(base: Snapshot, head: Snapshot) -> pl.DataFrame:
     """The columns are the category in the base, the one in head, and the number of such rows."""
     was, now = base.summary.digests, head.summary.digests
     changed = [key for key in {*was, *now} if was.get(key) != now.get(key)]
-    old, new = _differing_rows(base, head)
-    signed = pl.concat(
-        rows.lazy().select(*_ROW, "category", gain=pl.lit(sign))
-        for rows, sign in ((old, -1), (new, 1))
-    ).filter(pl.col("category").is_in(changed))
+    old, new = (
+        rows.lazy().filter(pl.col("category").is_in(changed)).select(*_ROW, "category")
+        for rows in _differing_rows(base, head)
+    )
+    # Rows whose id the other side lacks, such as a whole import, need no pairing.
+    old_ids, new_ids = (rows.select(_ID_HASH).collect().to_series() for rows in (old, new))
+    in_new, in_old = _ID_HASH.is_in(new_ids.implode()), _ID_HASH.is_in(old_ids.implode())
+    moves = [
+        _paired(old.filter(in_new), new.filter(in_old)),
+        old.filter(~in_new).select("category"),
+        new.filter(~in_old).select(category_head="category"),
+    ]
+    return pl.concat(moves, how="diagonal").group_by("category", "category_head").len().collect()
+
+
+def _paired(old: pl.LazyFrame, new: pl.LazyFrame) -> pl.LazyFrame:
+    """The category on each side of every row that is not the same on both."""
+    signed = pl.concat([old.with_columns(gain=-1), new.with_columns(gain=1)])
     gains = signed.group_by(*_ROW, "category").agg(pl.col("gain").sum()).collect()
     lost, gained = (_each_copy(gains, sign) for sign in (-1, 1))
     pairs = lost.join(gained, on=[*_ROW, "copy"], how="full", suffix="_head")
-    return pairs.group_by("category", "category_head").len()
+    return pairs.lazy().select("category", "category_head")
 
 
 def _each_copy(gains: pl.DataFrame, sign: int) -> pl.DataFrame:

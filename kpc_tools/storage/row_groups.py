@@ -1,6 +1,6 @@
 """Grouping rows in memory that grows with the groups, however many rows each has."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from itertools import islice
 
 import polars as pl
@@ -10,23 +10,29 @@ from kpc_tools.domain.row_summary import RowFault, RowFaultKind
 from kpc_tools.domain.wording import shorten
 
 PLACES_KEPT = 5
+# In one go, polars would hold a second copy of most rows until the end.
+_SLICE_ROWS = 250_000
+_ALL = pl.lit(True)
 
 
-def numbered(rows: pl.DataFrame, start: int = 0) -> pl.LazyFrame:
-    return rows.lazy().with_row_index("number", start)
-
-
-def grouped(rows: pl.LazyFrame, *by: str, **more: pl.Expr) -> pl.DataFrame:
-    """Each group of numbered rows, with its count `rows` and its first few numbers, `firsts`."""
-    groups = rows.group_by(by).agg(
-        rows=pl.len(), firsts=pl.col("number").bottom_k(PLACES_KEPT), **more
+def grouped(rows: pl.DataFrame, *by: str, where: pl.Expr = _ALL, **summed: pl.Expr) -> pl.DataFrame:
+    """Each group with its count `rows` and its first few row numbers `firsts`, in their order."""
+    sums = {name: values.sum() for name, values in summed.items()}
+    parts = (
+        rows.slice(start, _SLICE_ROWS)
+        .lazy()
+        .with_row_index("number", start)
+        .filter(where)
+        .group_by(by, maintain_order=True)
+        .agg(rows=pl.len(), firsts=pl.col("number").head(PLACES_KEPT), **sums)
+        .collect(engine="in-memory")
+        for start in range(0, len(rows) + 1, _SLICE_ROWS)
     )
-    in_order = groups.collect().with_columns(pl.col("firsts").list.sort())
-    return in_order.sort(pl.col("firsts").list.first())
+    return joined(pl.concat(parts), *by, summed=summed)
 
 
-def joined(groups: pl.DataFrame, by: str, *summed: str) -> pl.DataFrame:
-    """Makes one of the groups that agree in a column, with the first rows of the earliest."""
+def joined(groups: pl.DataFrame, *by: str, summed: Iterable[str] = ()) -> pl.DataFrame:
+    """Makes one of the groups that agree in those columns, with the first rows of the earliest."""
     firsts = pl.col("firsts").list.explode().head(PLACES_KEPT)
     return groups.group_by(by, maintain_order=True).agg(pl.col("rows", *summed).sum(), firsts)
 
@@ -35,7 +41,8 @@ def _picked(rows: pl.DataFrame, numbers: pl.Series) -> pl.DataFrame:
     """Indexing would first copy each whole column into one piece."""
     if numbers.is_empty():
         return rows.clear()
-    found = numbered(rows).filter(pl.col("number").is_in(numbers.implode())).collect()
+    is_wanted = pl.col("number").is_in(numbers.implode())
+    found = rows.lazy().with_row_index("number").filter(is_wanted).collect()
     return found[found["number"].search_sorted(numbers)]
 
 

@@ -9,7 +9,7 @@ import polars as pl
 
 from kpc_tools.domain.row_summary import RowFault, RowFaultKind
 from kpc_tools.storage.cache import Cache, cache_key, rows_version
-from kpc_tools.storage.row_groups import as_faults, grouped, joined, numbered
+from kpc_tools.storage.row_groups import as_faults, grouped, joined
 
 _LOWER_CASE = pl.col("text").str.to_lowercase()
 
@@ -54,10 +54,9 @@ def _twin_texts(rows: pl.DataFrame, cache: Cache) -> pl.Series:
 
 def _distinct(rows: pl.DataFrame, hashes: pl.Series, key: str, *more: str) -> pl.DataFrame:
     """The rows whose `key` has one of the hashes, grouped by those columns and their category."""
-    wanted = numbered(rows if len(hashes) else rows.clear()).filter(
-        pl.col(key).hash().is_in(hashes.implode()), pl.col(key) != "", pl.col("category") != ""
-    )
-    return grouped(wanted, key, *more, "category")
+    is_filled = (pl.col(key) != "") & (pl.col("category") != "")
+    is_wanted = pl.col(key).hash().is_in(hashes.implode()) & is_filled
+    return grouped(rows if len(hashes) else rows.clear(), key, *more, "category", where=is_wanted)
 
 
 def _copies(distinct: pl.DataFrame) -> pl.DataFrame:

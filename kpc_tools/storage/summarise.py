@@ -9,11 +9,9 @@ from kpc_tools.domain import limits
 from kpc_tools.domain.row_summary import CategoryRows, RowFault, RowFaultKind, RowSummary
 from kpc_tools.storage.cache import Cache
 from kpc_tools.storage.golden import GoldenFile, join_rows
-from kpc_tools.storage.row_groups import PLACES_KEPT, as_faults, grouped, joined, numbered, places
+from kpc_tools.storage.row_groups import PLACES_KEPT, as_faults, grouped, places
 from kpc_tools.storage.row_repeats import find_repeats
 from kpc_tools.storage.table_types import BadRow
-
-_SLICE_ROWS = 250_000
 
 CELL_FAULTS = {
     RowFaultKind.EMPTY_ID: pl.col("id") == "",
@@ -32,20 +30,14 @@ _CONTENT_HASH = (
 def summarise(files: Sequence[GoldenFile], cache: Cache) -> RowSummary:
     rows = join_rows(files)
     faults = [fault for file in files for fault in _unreadable(file)]
-    invalid = numbered(rows).filter(pl.any_horizontal(CELL_FAULTS.values())).collect().lazy()
-    for kind, is_faulty in CELL_FAULTS.items():
-        faults += as_faults(kind, rows, grouped(invalid.filter(is_faulty), "path"))
+    if rows.lazy().select(pl.any_horizontal(CELL_FAULTS.values()).any()).collect().item():
+        for kind, is_faulty in CELL_FAULTS.items():
+            faults += as_faults(kind, rows, grouped(rows, "path", where=is_faulty))
     return RowSummary(categories=rows_by_category(rows), faults=faults + find_repeats(rows, cache))
 
 
 def rows_by_category(rows: pl.DataFrame) -> dict[str, CategoryRows]:
-    totals = {"model_rows": pl.col("by_model").sum(), "digest": _CONTENT_HASH.sum()}
-    # In one go, polars would hold a second copy of most rows until the end.
-    parts = (
-        grouped(numbered(rows.slice(start, _SLICE_ROWS), start), "category", **totals)
-        for start in range(0, len(rows) + 1, _SLICE_ROWS)
-    )
-    groups = joined(pl.concat(parts), "category", *totals)
+    groups = grouped(rows, "category", model_rows=pl.col("by_model"), digest=_CONTENT_HASH)
     return {
         group["category"]: CategoryRows(
             rows=group["rows"],
@@ -63,8 +55,9 @@ def summarise_barcodes(rows: pl.DataFrame) -> RowSummary:
     number = pl.col("id").cast(pl.Int64, strict=False)
     weighted = (number // 10**place % 10 * (3 if place % 2 else 1) for place in range(14))
     has_shape = pl.col("id").str.contains(r"^(?:[0-9]{8}|[0-9]{12,14})$")
-    bad = numbered(rows).filter(~(has_shape & (pl.sum_horizontal(weighted) % 10 == 0)))
-    groups = grouped(bad, "category").with_columns(categories=pl.concat_list("category"))
+    is_bad = ~(has_shape & (pl.sum_horizontal(weighted) % 10 == 0))
+    groups = grouped(rows, "category", where=is_bad)
+    groups = groups.with_columns(categories=pl.concat_list("category"))
     return RowSummary(faults=as_faults(RowFaultKind.BAD_BARCODE, rows, groups))
 
 

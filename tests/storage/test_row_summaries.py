@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from kpc_tools.storage import summarise
+from kpc_tools.storage import row_groups, summarise
 from kpc_tools.storage.repository import Repository
 from kpc_tools.storage.row_moves import find_row_moves
 from tests.support import csv_text
@@ -48,7 +48,7 @@ def test_categories_add_up_over_slices(state, monkeypatch):
     rows = state([(str(n), "tea", "ab"[n % 3 > 0]) for n in range(20)]).rows
     whole = summarise.rows_by_category(rows)
     assert [line for _, line in whole["a"].places] == [2, 5, 8, 11, 14]
-    monkeypatch.setattr(summarise, "_SLICE_ROWS", 4)
+    monkeypatch.setattr(row_groups, "_SLICE_ROWS", 4)
     assert summarise.rows_by_category(rows) == whole
 
 
