@@ -12,6 +12,8 @@ from kpc_tools.domain.errors import KpcError
 KINDS = (BUILTIN, TFIDF_LOGISTIC)
 MOST_LABELS = 32_767
 """The built-in kind stores a label in 16 bits."""
+MOST_TFIDF_CHARACTERS = 50_000_000
+"""That kind needs over 100 bytes of memory for each, and would train for hours."""
 
 
 def train_classifier(
@@ -31,6 +33,7 @@ def train_classifier(
     elif kind == TFIDF_LOGISTIC:
         from kpc_tools.classifier.tfidf import train_tfidf
 
+        _check_tfidf_size(texts)
         classifier = train_tfidf(texts, truths, tuple(names), report)
     else:
         raise KpcError(f"there is no classifier called '{kind}'", hint="use " + " or ".join(KINDS))
@@ -66,4 +69,14 @@ def _check_rows(texts: pl.Series, labels: pl.Series, names: pl.Series) -> None:
         raise KpcError(
             f"there are {len(names):,} labels, and the limit is {MOST_LABELS:,}",
             hint="merge small categories, or raise min_rows in kpc.yaml",
+        )
+
+
+def _check_tfidf_size(texts: pl.Series) -> None:
+    characters = texts.cast(pl.String).str.len_chars().cast(pl.Int64).sum()
+    if characters > MOST_TFIDF_CHARACTERS:
+        raise KpcError(
+            f"the training rows hold {characters:,} characters, "
+            f"and the limit for {TFIDF_LOGISTIC} is {MOST_TFIDF_CHARACTERS:,}",
+            hint=f"set `model: {BUILTIN}` in kpc.yaml",
         )

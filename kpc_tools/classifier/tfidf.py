@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import warnings
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -40,17 +41,32 @@ class _Block:
         self._counter = CountVectorizer(vocabulary=terms, lowercase=False, **_BLOCKS[name])
 
     @classmethod
-    def fit(cls, name: str, documents: pl.Series) -> _Block:
+    def fit(cls, name: str, documents: pl.Series) -> tuple[_Block, sparse.csr_matrix]:
+        """The block, and what `transform` would make of those documents."""
         counter = CountVectorizer(lowercase=False, **_BLOCKS[name])
-        # The extra document keeps the vocabulary from being empty, and no text can match it.
-        counts = counter.fit_transform([*documents, "#"])
+        counts = _count(name, counter.fit_transform, documents)
         idf = TfidfTransformer().fit(counts).idf_.astype(np.float32)
-        return cls(name, counter.get_feature_names_out().tolist(), idf)
+        block = cls(name, counter.get_feature_names_out().tolist(), idf)
+        return block, block._weigh(counts)
 
     def transform(self, documents: pl.Series) -> sparse.csr_matrix:
-        matrix = self._counter.transform(documents).astype(np.float32)
+        return self._weigh(_count(self.name, self._counter.transform, documents))
+
+    def _weigh(self, counts: sparse.csr_matrix) -> sparse.csr_matrix:
+        matrix = counts[:-1].astype(np.float32)
+        matrix.sort_indices()  # Or sums would depend on the other documents of the call.
         matrix.data = (1 + np.log(matrix.data)) * self.idf[matrix.indices]
-        return normalize(matrix)
+        return normalize(matrix, copy=False)
+
+
+def _count(name: str, count: Callable[[Any], Any], documents: pl.Series) -> sparse.csr_matrix:
+    """Each document's terms, and a last row that keeps a vocabulary from being empty."""
+    padded = [*documents.to_list(), "#"]  # No text can match it.
+    if name == "words":
+        return count(padded)
+    # N-grams stay within a word, so each distinct word needs cutting up only once.
+    words = CountVectorizer(analyzer=str.split)
+    return words.fit_transform(padded) @ count(words.get_feature_names_out())
 
 
 class TfidfClassifier(Classifier):
@@ -138,8 +154,9 @@ def train_tfidf(
 ) -> TfidfClassifier:
     """Labels are fitted one by one and stored sparse: one joint fit needs gigabytes."""
     rows = pl.DataFrame({"document": _documents(texts), "truth": truths}).sort("document", "truth")
-    blocks = [_Block.fit(name, rows["document"]) for name in _BLOCKS]
-    matrix = _vectorise(blocks, rows["document"]).astype(np.float64)
+    blocks, parts = zip(*(_Block.fit(name, rows["document"]) for name in _BLOCKS), strict=True)
+    matrix = _joined(parts).astype(np.float64)
+    del parts
     weights = [sparse.csr_matrix((1, matrix.shape[1]), dtype=np.float32)] * len(labels)
     intercepts = np.zeros(len(labels), np.float32)
     for label in range(len(labels) if len(labels) > 1 else 0):
@@ -159,7 +176,7 @@ def train_tfidf(
         weights[label] = sparse.csr_matrix(kept, dtype=np.float32)
         intercepts[label] = model.intercept_[0]
         progress((label + 1) / len(labels))
-    return TfidfClassifier(labels, blocks, sparse.vstack(weights).T.tocsr(), intercepts)
+    return TfidfClassifier(labels, list(blocks), sparse.vstack(weights).T.tocsr(), intercepts)
 
 
 def _chunks(texts: pl.Series) -> list[slice]:
@@ -173,7 +190,11 @@ def _documents(texts: pl.Series) -> pl.Series:
 
 
 def _vectorise(blocks: list[_Block], documents: pl.Series) -> sparse.csr_matrix:
-    return normalize(sparse.hstack([block.transform(documents) for block in blocks], "csr"))
+    return _joined([block.transform(documents) for block in blocks])
+
+
+def _joined(parts: Sequence[sparse.csr_matrix]) -> sparse.csr_matrix:
+    return normalize(sparse.hstack(parts, "csr"), copy=False)
 
 
 def _letter_counts(texts: pl.Series) -> NDArray[Any]:

@@ -5,6 +5,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from kpc_tools.classifier.kinds import train_classifier
+from kpc_tools.domain.errors import KpcError
 
 
 def predictions(model, texts, allowed=None):
@@ -70,3 +71,9 @@ def test_the_way_a_size_is_written_counts_together_with_the_product():
 
     model, unseen = train_classifier("builtin", *rows(range(100, 200))), rows(range(500, 510))
     assert predictions(model, unseen["text"]).tolist() == unseen["label"].to_list()
+
+
+def test_tfidf_refuses_more_text_than_it_can_hold():
+    texts = pl.repeat("milk " * 200, 50_001, eager=True)
+    with pytest.raises(KpcError, match="50,001,000 characters"):
+        train_classifier("tfidf-logistic", texts, pl.repeat("a", len(texts), eager=True))
