@@ -31,7 +31,7 @@ _IMPORTANCE = {
 }
 _SCHEDULE = {
     "passes": (5.0, 2.25),
-    "rate": (22.0, 50.0),
+    "rate": (19.0, 50.0),
     "damping": (0.0, 0.7),
     "idf": (150.0, 0.0),
     "floor": (0.005, 0.03),
@@ -41,6 +41,7 @@ _SCHEDULE = {
 _SCHEDULE_ROWS = (30_000, 1_000_000)
 # A feature costs as much time however little it counts, so the dear ones fade out sooner.
 _IMPORTANCE_ROWS = (30_000, 150_000)
+_GRAM_ROWS = {features.GRAM3: (5_000, 20_000), features.GRAM4: (20_000, 70_000)}
 
 
 @dataclass(frozen=True)
@@ -76,7 +77,8 @@ def recipe_for(rows: int, label_count: int) -> Recipe:
         return float(np.interp(np.log(rows), np.log(row_range), ends))
 
     importance = [
-        between(_IMPORTANCE[kind], _IMPORTANCE_ROWS) for kind in range(features.KIND_COUNT)
+        between(_IMPORTANCE[kind], _GRAM_ROWS.get(kind, _IMPORTANCE_ROWS))
+        for kind in range(features.KIND_COUNT)
     ]
     schedule: dict[str, Any] = {
         name: between(ends, _SCHEDULE_ROWS) for name, ends in _SCHEDULE.items()

@@ -21,7 +21,7 @@ from kpc_tools.classifier.weights import (
 
 _LARGEST = 0x7FFF
 # A list becomes dense once it holds this share of the labels, as a dense one is quicker to add.
-_DENSE_IN_TRAINING = 1 / 6
+_DENSE_IN_TRAINING = 1 / 16
 _DENSE_WHEN_SAVED = 1 / 3
 _FEATURES, _NEXT_CELL, _END_CELL = range(3)
 # One update moves a list at most a few times, and each move takes about a cell a label at most.
