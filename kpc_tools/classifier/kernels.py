@@ -1,6 +1,7 @@
 """What the compiled kernels share: how they are compiled, and the threads they run on."""
 
 import os
+import threading
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
@@ -61,15 +62,23 @@ def _prefetch(_context: Any, array: Any, index: Any) -> Any:
 prefetch = cast(Callable[[Any, Any], None], intrinsic(_prefetch))
 
 
+_worker = threading.local()
+
+
 def thread_count() -> int:
-    """The cores this process may use, unless NUMBA_NUM_THREADS asks for another number."""
+    """The cores this process may use, unless NUMBA_NUM_THREADS asks for another number.
+
+    Within `map_on_threads`, it is that thread's share of them.
+    """
     cores = vars(numba.config)["NUMBA_DEFAULT_NUM_THREADS"]
-    return int(os.environ.get("NUMBA_NUM_THREADS") or cores)
+    return int(getattr(_worker, "cores", 0) or os.environ.get("NUMBA_NUM_THREADS") or cores)
 
 
 def map_on_threads(function: Callable[[Item], Result], items: Sequence[Item]) -> list[Result]:
     """Apply a function on all cores. No thread outlives the call, so forking stays safe."""
-    if len(items) <= 1:
+    threads = min(thread_count(), len(items))
+    if threads <= 1:
         return [function(item) for item in items]
-    with ThreadPoolExecutor(thread_count()) as pool:
+    share = (_worker, "cores", thread_count() // threads)
+    with ThreadPoolExecutor(threads, initializer=setattr, initargs=share) as pool:
         return list(pool.map(function, items))

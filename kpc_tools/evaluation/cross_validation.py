@@ -2,15 +2,16 @@
 
 import json
 import unicodedata
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import cache, cached_property
 from importlib.metadata import version
 from itertools import accumulate
+from typing import TypeVar
 
 import numpy as np
 import polars as pl
 
-from kpc_tools.classifier.base import Classifier
+from kpc_tools.classifier.base import BUILTIN, Classifier
 from kpc_tools.domain.errors import KpcError
 from kpc_tools.domain.folds import FOLD_COUNT
 from kpc_tools.domain.progress import Advance, Progress, silent
@@ -22,6 +23,8 @@ from kpc_tools.storage.snapshot import Snapshot
 
 SCORED_ROWS_WANTED = 100_000
 
+T = TypeVar("T")
+_SMALL_TEXT_BYTES = 10_000_000
 _IS_SCORED = pl.col("label").is_not_null() & ~pl.col("by_model")
 
 
@@ -81,15 +84,38 @@ class CrossValidation:
         keys = {fold: cache_key("predictions", self.fingerprint, fold) for fold in folds}
         stored = {fold: self._cache.get(key) for fold, key in keys.items()}
         parts = {fold: content for fold, content in stored.items() if content}
+
+        def predict(fold: int, advance: Advance) -> None:
+            parts[fold] = self._predict(fold, advance).write_ipc(None, compression="lz4").getvalue()
+            self._cache.put(keys[fold], parts[fold])
+
         if missing := [fold for fold in folds if fold not in parts]:
             with self._progress(self._title) as advance:
                 self._fold_sizes()  # While the rows are at hand: today's base may be a later head.
-                for done, fold in enumerate(missing):
-                    predicted = self._predict(fold, _share(advance, done, len(missing)))
-                    parts[fold] = predicted.write_ipc(None, compression="lz4").getvalue()
-                    self._cache.put(keys[fold], parts[fold])
+                self.for_each_fold(predict, missing, advance)
         # Fresh ones are read back too: their texts would keep the whole golden set in memory.
         return pl.concat(pl.read_ipc(parts[fold]) for fold in folds)
+
+    def for_each_fold(
+        self, work: Callable[[int, Advance], T], folds: Sequence[int], advance: Advance
+    ) -> list[T]:
+        """Run work that trains a model, side by side where one training cannot fill the cores."""
+        from kpc_tools.classifier.kernels import map_on_threads
+
+        done = dict.fromkeys(folds, 0.0)
+
+        def run(fold: int) -> T:
+            def advance_fold(fraction: float) -> None:
+                done[fold] = fraction
+                advance(sum(done.values()) / len(done))
+
+            return work(fold, advance_fold)
+
+        is_small = self.rows["text"].str.len_bytes().cast(pl.Int64).sum() <= _SMALL_TEXT_BYTES
+        # liblinear has one random generator for all threads, so its models would vary.
+        if is_small and self.snapshot.settings.model == BUILTIN:
+            return map_on_threads(run, folds)
+        return list(map(run, folds))
 
     def model(self, fold: int, advance: Advance | None = None) -> Classifier:
         """The model that has seen no row of that fold, nor another spelling of a scored one."""
@@ -120,9 +146,8 @@ class CrossValidation:
         relabelled = pl.DataFrame({"text": texts, "label": labels})
         return self._trained(pl.concat([by_people.drop("by_model"), relabelled]), advance)
 
-    def full_model(self) -> Classifier:
-        """The model of all rows."""
-        training = self.rows.select("text", "label").drop_nulls()
+    def full_model(self, training: pl.DataFrame) -> Classifier:
+        """The model of all `training_rows`. The caller may free everything else meanwhile."""
         with self._progress("Training on all rows") as advance:
             return self._trained(training, advance)
 
@@ -160,7 +185,3 @@ class CrossValidation:
             ranked=pl.Series(ranked, dtype=pl.Array(pl.Int32, RANKED_LABELS)),
             probabilities=pl.Series(probabilities, dtype=pl.Array(pl.Float32, RANKED_LABELS)),
         )
-
-
-def _share(advance: Advance, done: int, steps: int) -> Advance:
-    return lambda fraction: advance((done + fraction) / steps)

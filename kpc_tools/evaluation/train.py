@@ -42,9 +42,9 @@ def _full_classifier(measured: Measured) -> Classifier:
     """Memory peaks in training, which needs no ids, keys or folds, so only the texts are held."""
     validation, head = measured.validation, measured.snapshot
     validation.release_rows()
-    validation.rows = training_rows(head)
+    training = training_rows(head)
     head.release_rows()
-    return validation.full_model()
+    return validation.full_model(training)
 
 
 def _branch_threshold(measured: Measured) -> float | None:

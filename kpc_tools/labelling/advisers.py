@@ -15,6 +15,7 @@ from kpc_tools.domain.progress import Progress
 from kpc_tools.domain.tree import Tree
 from kpc_tools.evaluation.cross_validation import CrossValidation
 from kpc_tools.evaluation.measure import calibrate
+from kpc_tools.evaluation.training_set import training_rows
 from kpc_tools.labelling.choices import Choices
 from kpc_tools.labelling.queue import Suggestions
 from kpc_tools.metrics.calibration import Calibration
@@ -87,7 +88,7 @@ def repository_adviser(validation: CrossValidation, choices: Choices) -> Adviser
         return Adviser(local.classifier, has_rows=has_rows)
     folds = min(FOLD_COUNT, math.ceil(FOLD_COUNT * _ROWS_WANTED_TO_CALIBRATE / rows))
     calibration = calibrate(validation.predictions(range(folds)))[0]
-    return Adviser(validation.full_model(), calibration)
+    return Adviser(validation.full_model(training_rows(snapshot)), calibration)
 
 
 def _eager_label_map(label_map: LabelMap) -> LabelMap:

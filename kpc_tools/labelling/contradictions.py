@@ -1,7 +1,7 @@
 """Judging every label by a model that has not seen its row."""
 
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 
 import numpy as np
 import polars as pl
@@ -62,7 +62,7 @@ def contradictions(snapshot: Snapshot, progress: Progress) -> pl.DataFrame:
     if stored := snapshot.cache.get(key):
         return pl.read_ipc(stored)
     with progress(f"Training {parts.count} models") as advance:
-        judged = [_judge(parts, part, advance) for part in range(parts.count)]
+        judged = parts.for_each_fold(partial(_judge, parts), range(parts.count), advance)
     rows = _ranked([part for part in judged if part])
     snapshot.cache.put(key, rows.write_ipc(None, compression="lz4").getvalue())
     return rows
@@ -72,7 +72,7 @@ def _judge(parts: _Parts, part: int, advance: Advance) -> _Judged | None:
     is_judged = (pl.col("fold") == part) & pl.col("label").is_not_null() & ~pl.col("by_model")
     if not parts.rows.select(is_judged.any()).item():
         return None
-    classifier = parts.model(part, lambda done: advance((part + done) / parts.count))
+    classifier = parts.model(part, advance)
     label = pl.Enum(parts.labels)
     rows = parts.rows.select("id", "text", "category", "key", truth=pl.col("label").cast(label))
     rows = rows.filter(parts.rows.select(is_judged).to_series())

@@ -197,3 +197,14 @@ def test_the_other_kind_of_model_works_the_same(shop, tmp_path):
     assert (
         load_model(tmp_path / "model").predict(pl.Series(["gouda"]))["predicted"].item() == "cheese"
     )
+
+
+@pytest.mark.parametrize("kind", ["builtin", "tfidf-logistic"])
+def test_the_number_of_cores_changes_no_figure(shop, monkeypatch, kind):
+    shop.write("kpc.yaml", f"model: {kind}\n")
+    results = []
+    for threads in "1", "4":
+        monkeypatch.setenv("NUMBA_NUM_THREADS", threads)
+        shutil.rmtree(shop.root / ".kpc", ignore_errors=True)
+        results.append(shop.json("evaluate"))
+    assert results[0] == results[1]
