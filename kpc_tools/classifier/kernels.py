@@ -68,10 +68,16 @@ _worker = threading.local()
 def thread_count() -> int:
     """The cores this process may use, unless NUMBA_NUM_THREADS asks for another number.
 
-    Within `map_on_threads`, it is that thread's share of them.
+    Within a `sharing_pool`, it is that thread's share of them.
     """
     cores = vars(numba.config)["NUMBA_DEFAULT_NUM_THREADS"]
     return int(getattr(_worker, "cores", 0) or os.environ.get("NUMBA_NUM_THREADS") or cores)
+
+
+def sharing_pool(threads: int) -> ThreadPoolExecutor:
+    """Threads that divide the cores between them, should they start threads of their own."""
+    share = (_worker, "cores", thread_count() // threads)
+    return ThreadPoolExecutor(threads, initializer=setattr, initargs=share)
 
 
 def map_on_threads(function: Callable[[Item], Result], items: Sequence[Item]) -> list[Result]:
@@ -79,6 +85,5 @@ def map_on_threads(function: Callable[[Item], Result], items: Sequence[Item]) ->
     threads = min(thread_count(), len(items))
     if threads <= 1:
         return [function(item) for item in items]
-    share = (_worker, "cores", thread_count() // threads)
-    with ThreadPoolExecutor(threads, initializer=setattr, initargs=share) as pool:
+    with sharing_pool(threads) as pool:
         return list(pool.map(function, items))

@@ -11,7 +11,7 @@ from typing import TypeVar
 import numpy as np
 import polars as pl
 
-from kpc_tools.classifier.base import BUILTIN, Classifier
+from kpc_tools.classifier.base import Classifier
 from kpc_tools.domain.errors import KpcError
 from kpc_tools.domain.folds import FOLD_COUNT
 from kpc_tools.domain.progress import Advance, Progress, silent
@@ -24,7 +24,6 @@ from kpc_tools.storage.snapshot import Snapshot
 SCORED_ROWS_WANTED = 100_000
 
 T = TypeVar("T")
-_SMALL_TEXT_BYTES = 10_000_000
 _IS_SCORED = pl.col("label").is_not_null() & ~pl.col("by_model")
 
 
@@ -99,23 +98,10 @@ class CrossValidation:
     def for_each_fold(
         self, work: Callable[[int, Advance], T], folds: Sequence[int], advance: Advance
     ) -> list[T]:
-        """Run work that trains a model, side by side where one training cannot fill the cores."""
-        from kpc_tools.classifier.kernels import map_on_threads
+        """Does work that trains a fold's model, for several folds at once if they are small."""
+        from kpc_tools.classifier.side_by_side import side_by_side
 
-        done = dict.fromkeys(folds, 0.0)
-
-        def run(fold: int) -> T:
-            def advance_fold(fraction: float) -> None:
-                done[fold] = fraction
-                advance(sum(done.values()) / len(done))
-
-            return work(fold, advance_fold)
-
-        is_small = self.rows["text"].str.len_bytes().cast(pl.Int64).sum() <= _SMALL_TEXT_BYTES
-        # liblinear has one random generator for all threads, so its models would vary.
-        if is_small and self.snapshot.settings.model == BUILTIN:
-            return map_on_threads(run, folds)
-        return list(map(run, folds))
+        return side_by_side(work, folds, advance, self.snapshot.settings.model, self.rows["text"])
 
     def model(self, fold: int, advance: Advance | None = None) -> Classifier:
         """The model that has seen no row of that fold, nor another spelling of a scored one."""

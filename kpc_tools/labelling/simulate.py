@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from itertools import product
 
 import numpy as np
 import polars as pl
@@ -9,8 +10,9 @@ import polars as pl
 from kpc_tools.classifier.base import Classifier
 from kpc_tools.classifier.keys import scramble
 from kpc_tools.classifier.kinds import train_classifier
+from kpc_tools.classifier.side_by_side import side_by_side
 from kpc_tools.domain.errors import KpcError
-from kpc_tools.domain.progress import Progress, silent
+from kpc_tools.domain.progress import Advance, Progress, silent
 from kpc_tools.domain.wording import count
 from kpc_tools.evaluation.training_set import require_trainable, resolved_rows
 from kpc_tools.labelling.curves import Loop, Simulation
@@ -36,17 +38,23 @@ def simulate(
     splits = _splits(snapshot, loop)
     pool_rows, test_rows = min(len(s.pool) for s in splits), min(len(s.test) for s in splits)
     budgets = _budgets(loop, pool_rows, test_rows)
-    accuracies: dict[str, list[list[float]]] = {name: [[] for _ in splits] for name in names}
-    done, steps = 0, len(accuracies) * len(splits) * len(budgets)
-    with progress(f"Training {count(steps, 'model')}") as advance:
-        for name, by_seed in accuracies.items():
-            for seed, split in enumerate(splits):
-                run = Replay(split, snapshot.settings.model, seed)
-                for accuracy in run.accuracies(StrategyName(name), budgets, loop.initial):
-                    by_seed[seed].append(accuracy)
-                    done += 1
-                    advance(done / steps)
-    return Simulation(loop, snapshot.settings.model, pool_rows, test_rows, budgets, accuracies)
+    kind = snapshot.settings.model
+    runs = list(product(dict.fromkeys(names), range(len(splits))))
+
+    def replay(run: tuple[StrategyName, int], advance: Advance) -> list[float]:
+        name, seed = run
+        curve = []
+        for accuracy in Replay(splits[seed], kind, seed).accuracies(name, budgets, loop.initial):
+            curve.append(accuracy)
+            advance(len(curve) / len(budgets))
+        return curve
+
+    with progress(f"Training {count(len(runs) * len(budgets), 'model')}") as advance:
+        curves = side_by_side(replay, runs, advance, kind, splits[0].pool["text"])
+    accuracies: dict[str, list[list[float]]] = {}
+    for (name, _), curve in zip(runs, curves, strict=True):
+        accuracies.setdefault(name, []).append(curve)
+    return Simulation(loop, kind, pool_rows, test_rows, budgets, accuracies)
 
 
 def usual_batch(pool_rows: int) -> int:
