@@ -97,8 +97,8 @@ def kpc(folder: Path) -> None:
 
 def main() -> None:
     # Python has None for a stream that the caller closed.
-    for name in ("stdout", "stderr"):
-        setattr(sys, name, getattr(sys, name) or io.StringIO())
+    for name in ("stdin", "stdout", "stderr"):
+        setattr(sys, name, getattr(sys, name) or io.TextIOWrapper(io.BytesIO()))
     # Product names are rarely ASCII, whatever the locale says.
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):

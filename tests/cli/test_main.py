@@ -41,6 +41,13 @@ def test_an_unusable_stream_is_never_taken_for_findings(shop, redirect, status):
     assert b"Traceback" not in done.stdout + done.stderr
 
 
+def test_closed_input_reads_as_empty(shop):
+    script = f"{shlex.join(KPC)} import rows - <&-"
+    done = subprocess.run(["bash", "-c", script], cwd=shop.root, capture_output=True)
+    assert done.returncode == 2
+    assert b"empty" in done.stderr
+
+
 def test_a_panic_in_polars_is_never_taken_for_findings(shop, monkeypatch):
     def panic():
         raise PanicException("no thread could start")
