@@ -22,9 +22,8 @@ from kpc_tools.storage.files import state_folder
 
 LOCK_SECONDS = 120
 _DRAFT_ENDING = ".kpc-draft"
-# Not in `.kpc/`, which may be deleted at any time. Release 0.1.0 kept it there.
+# Not in `.kpc/`, which may be deleted at any time.
 _JOURNAL = ".kpc-journal"
-_OLD_JOURNAL = f"{layout.STATE_FOLDER}/edit-journal.json"
 _JOURNAL_FORMAT = 1
 _WRITING_THREADS = 4
 
@@ -82,8 +81,7 @@ def replace_files(
 
 def finish_interrupted(root: Path) -> bool:
     """Completes a write that was cut short, unless someone has changed its files since."""
-    journals = root / _JOURNAL, root / _OLD_JOURNAL
-    steps = next(filter(None, map(_journalled_steps, journals)), [])
+    steps = _journalled_steps(root / _JOURNAL)
     left = [step for step in steps if _stamp(root / step.path) != step.new]
     can_finish = 0 < len(left) < len(steps) and all(
         _stamp(root / step.path) == step.old and _stamp(_draft(root / step.path)) == step.new
@@ -94,7 +92,7 @@ def finish_interrupted(root: Path) -> bool:
     drafts = [_draft(root / step.path) for step in steps]
     for folder in (layout.TAXONOMY_FOLDER, layout.GOLDEN_FOLDER):
         drafts += (root / folder).rglob(f".*{_DRAFT_ENDING}")
-    for leftover in (*journals, *drafts):
+    for leftover in (root / _JOURNAL, *drafts):
         leftover.unlink(missing_ok=True)
     return can_finish
 

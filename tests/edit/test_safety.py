@@ -117,13 +117,6 @@ def test_a_kill_while_halving_is_finished_even_without_the_state_folder(repo):
     assert ".kpc" not in repo.git("status", "--short")
 
 
-def test_a_journal_in_the_state_folder_is_finished_too(repo, finished):
-    kill(repo, 1)
-    (repo.root / ".kpc-journal").rename(repo.root / ".kpc/edit-journal.json")
-    assert "interrupted" in repo.kpc("lint", "--fix").output
-    assert contents(repo) == finished
-
-
 @pytest.mark.parametrize(
     "journal", ["", '{"format": 1, "ste', '{"format": 1, "steps": [[1, 2, 3]]}']
 )
