@@ -42,8 +42,10 @@ GRAM3 = 12
 GRAM4 = 13
 HEAD_SHAPE = 14  # The first word's stem with a shape.
 WORD_SHAPE = 15  # A shape with the word or number before it.
-LAYOUT = 16  # All the text's shapes, in order.
-KIND_COUNT = 17
+SHAPE_PAIR = 16
+LAYOUT = 17  # All the text's shapes, in order.
+HEAD_LENGTH = 18  # The first word's stem with the number of words and numbers.
+KIND_COUNT = 19
 """Saved models rely on these numbers and on each kind's hashes, so kinds can only be added.
 
 A new kind must not be extracted for a model without it, not even to be dropped later: which
@@ -58,7 +60,7 @@ KIND_MASK = np.uint64(0xFF)
 _MULTIPLIER = np.uint64(0x9E3779B97F4A7C15)
 _ZERO = np.uint64(0)
 _MOST_PER_BYTE = 10
-_MOST_PER_ROW = 8
+_MOST_PER_ROW = 12
 _NAME_BYTES = 200  # Past this, a text is prose, whose punctuation says little.
 _YO, _YE = ord("ё"), ord("е")
 
@@ -77,7 +79,7 @@ def extract(texts: Encoded, importance: NDArray[np.float32]) -> Features:
     values = np.empty(_MOST_PER_BYTE * int(texts.sizes.sum()) + _MOST_PER_ROW * rows, np.uint64)
     starts, scales = np.zeros(rows + 1, np.int64), np.empty(rows, np.float32)
     with_grams = bool(importance[SUFFIX] or importance[GRAM3] or importance[GRAM4])
-    with_style = bool(importance[HEAD_SHAPE] or importance[WORD_SHAPE] or importance[LAYOUT])
+    with_style = bool(importance[HEAD_SHAPE:].any())
     table = character_table()
     _extract_rows(texts.data, texts.spans, table, with_grams, with_style, values, starts)
     seen = np.zeros(256 + 8 * np.diff(starts).max(initial=0), np.uint64)
@@ -134,7 +136,7 @@ def _extract_rows(
         position, end = spans[row, 0], spans[row, 1]
         count = _put(values, count, _MULTIPLIER, BIAS, 0)
         token = previous = earlier = first = stem = window = _ZERO
-        shape = layout = before = _ZERO
+        shape = last_shape = layout = before = tokens = _ZERO
         length = unspaced_run = integer(0)
         token_kind = last_kind = integer(SPACE)
         while position <= end:
@@ -163,6 +165,7 @@ def _extract_rows(
                     first = stem
                     count = _put(values, count, stem, FIRST, 0)
                 earlier, previous, length = previous, token, integer(0)
+                tokens += np.uint64(1)
             if kind >= DIGIT:
                 evidence = length * ((length > STRONG_EVIDENCE) & (kind == LETTER))
                 _put(values, count, token, EVEN_PREFIX + (length & 1), evidence)
@@ -173,13 +176,16 @@ def _extract_rows(
             if kind != SPACE:
                 shape = _extend_shape(shape, code, kind, last_kind)
             elif shape:
+                is_styled = with_style & (position - spans[row, 0] < _NAME_BYTES)
+                _put(values, count, _combine(last_shape * _MULTIPLIER, shape), SHAPE_PAIR, 0)
+                count += is_styled & ((shape != plain_shape) | (last_shape != plain_shape))
                 if shape != plain_shape:
                     count = _put(values, count, shape, SHAPE, 0)
                     _put(values, count, _combine(first * _MULTIPLIER, shape), HEAD_SHAPE, 0)
                     _put(values, count + 1, _combine(before * _MULTIPLIER, shape), WORD_SHAPE, 0)
-                    count += 2 * (with_style & (position - spans[row, 0] < _NAME_BYTES))
+                    count += 2 * is_styled
                 layout = _combine(layout * _MULTIPLIER, shape)
-                before, shape = previous, _ZERO
+                before, last_shape, shape = previous, shape, _ZERO
             if with_grams and max(kind, last_kind) >= DIGIT:
                 window = window << np.uint64(16) | (np.uint16(code) if kind >= DIGIT else _ZERO)
                 count = _put(values, count, _last_three(window), GRAM3, 0)
@@ -188,7 +194,8 @@ def _extract_rows(
         if previous:
             count = _put(values, count, previous, LAST, 0)
             _put(values, count, layout, LAYOUT, 0)
-            count += with_style
+            _put(values, count + 1, _combine(first * _MULTIPLIER, tokens), HEAD_LENGTH, 0)
+            count += 2 * with_style
         starts[row + 1] = count
 
 

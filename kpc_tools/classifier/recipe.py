@@ -27,16 +27,19 @@ _IMPORTANCE = {
     features.GRAM4: (0.4, 0.0),
     features.HEAD_SHAPE: (0.5, 1.0),
     features.WORD_SHAPE: (0.5, 0.8),
+    features.SHAPE_PAIR: (0.2, 0.6),
     features.LAYOUT: (0.5, 1.0),
+    features.HEAD_LENGTH: (0.2, 0.6),
 }
 _SCHEDULE = {
-    "passes": (5.0, 2.25),
-    "rate": (19.0, 50.0),
+    "passes": (5.0, 2.75),
+    "rate": (19.0, 58.0),
+    "margin": (1.0, 1.2),
     "damping": (0.0, 0.7),
     "idf": (150.0, 0.0),
     "floor": (0.005, 0.03),
-    "rest": (0.002, 0.02),
-    "least_weight": (0.005, 0.25),
+    "rest": (0.002, 0.008),
+    "least_weight": (0.005, 0.3),
 }
 _SCHEDULE_ROWS = (30_000, 1_000_000)
 # A feature costs as much time however little it counts, so the dear ones fade out sooner.
@@ -83,4 +86,5 @@ def recipe_for(rows: int, label_count: int) -> Recipe:
     schedule: dict[str, Any] = {
         name: between(ends, _SCHEDULE_ROWS) for name, ends in _SCHEDULE.items()
     }
-    return Recipe(np.array(importance, np.float32), margin=0.5 + math.log(label_count), **schedule)
+    schedule["margin"] *= 0.5 + math.log(label_count)
+    return Recipe(np.array(importance, np.float32), **schedule)

@@ -12,7 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from kpc_tools.classifier.features import HASH_MASK
-from kpc_tools.classifier.kernels import helper, integer, kernel, prefetch
+from kpc_tools.classifier.kernels import helper, integer, kernel, map_on_threads, prefetch
 
 UNIT = 1024
 """The stored value of a weight of one."""
@@ -74,8 +74,10 @@ class Weights:
         return len(self.slots) // self.shards
 
     def _index(self, entries: NDArray[np.void], shard_size: int) -> None:
+        """`entries` has an equal part for each shard, with only that shard's features."""
         self.slots = np.zeros(self.shards * shard_size, SLOT)
-        _insert(entries, self.slots, shard_size)
+        parts = np.split(entries, self.shards)
+        map_on_threads(lambda part: _insert(part, self.slots, shard_size), parts)
 
     def locate(self, features: NDArray[np.uint64]) -> NDArray[np.int64]:
         """For each feature, its list's place above 16 bits and its size below, or MISSING."""
