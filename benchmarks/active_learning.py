@@ -20,6 +20,7 @@ import numpy as np
 import polars as pl
 from harness import kpc, median, print_table, scratch_clone
 
+from kpc_tools.domain.folds import FOLD_COUNT
 from kpc_tools.domain.tree import Tree
 from kpc_tools.evaluation.cross_validation import CrossValidation
 from kpc_tools.labelling.strategy_names import StrategyName
@@ -146,13 +147,13 @@ def swap_labels(rows: pl.DataFrame, tree: Tree, between_siblings: bool) -> pl.Da
 
 
 def cleanlab_rankings(root: Path) -> dict[str, list[str]]:
-    """Ids, worst first, by each of cleanlab's scores, from the very models that the audit used."""
+    """Ids, worst first, by each of cleanlab's scores, from the audit's models on a small set."""
     from cleanlab.filter import find_label_issues
     from cleanlab.rank import get_label_quality_scores
 
     validation, parts = CrossValidation(Repository(root).head()), []
     methods = ("self_confidence", "normalized_margin", "confidence_weighted_entropy")
-    for fold in range(10):
+    for fold in range(FOLD_COUNT):
         model = validation.model(fold)
         scored = validation.predictions([fold]).filter(pl.col("truth").is_in(model.labels))
         for rows in scored.iter_slices(50_000):

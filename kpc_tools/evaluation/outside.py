@@ -10,7 +10,7 @@ from kpc_tools.domain.wording import quoted
 from kpc_tools.evaluation.measure import Evaluation, FixedThreshold, measure
 from kpc_tools.evaluation.model import Model
 from kpc_tools.evaluation.training_set import require_trainable, resolved_rows, with_keys
-from kpc_tools.storage.golden import GOLDEN_COLUMNS, MODEL_SOURCE
+from kpc_tools.storage.golden import GOLDEN_COLUMNS, is_by_model
 from kpc_tools.storage.input_file import InputFile
 from kpc_tools.storage.snapshot import Snapshot
 from kpc_tools.storage.table import read_table
@@ -49,7 +49,7 @@ def score_saved_model(model: Model, file: InputFile, weight: str | None = None) 
             hint="give each row the id, name or path of a category in the model's tree",
             path=table.path,
         )
-    by_model = _is_by_model(table)
+    by_model = is_by_model(table)
     rows, is_known = rows.filter(~by_model), is_known.filter(~by_model)
     unscored = {
         "category unknown to the model": int((~is_known).sum()),
@@ -104,12 +104,6 @@ def score_predictions(snapshot: Snapshot, file: InputFile) -> Evaluation:
         "category not trained on": rows["truth"].null_count(),
     }
     return measure(rows, tree, label_map, snapshot.settings.target_accuracy, unscored=unscored)
-
-
-def _is_by_model(table: Table) -> pl.Series:
-    if table.has("source"):
-        return table.column("source").str.to_lowercase() == MODEL_SOURCE
-    return pl.repeat(False, len(table.lines), eager=True)
 
 
 def _as_ids(typed: pl.Series, tree: Tree) -> pl.Series:

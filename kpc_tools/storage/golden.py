@@ -78,6 +78,12 @@ def read_golden_table(content: bytes, path: str) -> Table:
     return join_batches(read_delimited(io.BytesIO(content), path, GOLDEN_COLUMNS))
 
 
+def is_by_model(table: Table) -> pl.Series:
+    if table.has("source"):
+        return table.column("source").str.to_lowercase() == MODEL_SOURCE
+    return pl.repeat(False, len(table.lines), eager=True)
+
+
 def _read_file(source: Source, path: str) -> GoldenFile:
     try:
         if not layout.is_row_file(path):
@@ -93,11 +99,8 @@ def _read_file(source: Source, path: str) -> GoldenFile:
     except KpcError as error:
         bad_row = BadRow(error.line or 1, error.message, error.hint)
         return GoldenFile(path, ROW_SCHEMA.to_frame(), [bad_row])
-    by_model = pl.repeat(False, len(table.lines), eager=True)
-    if table.has("source"):
-        by_model = table.column("source").str.to_lowercase() == MODEL_SOURCE
     rows = pl.DataFrame([table.column(role) for role in GOLDEN_COLUMNS.required]).with_columns(
-        by_model=by_model, path=pl.lit(path), line=table.lines.cast(pl.UInt32)
+        by_model=is_by_model(table), path=pl.lit(path), line=table.lines.cast(pl.UInt32)
     )
     # Columns in unequal chunks would be copied whole by each operation on the joined rows.
     return GoldenFile(path, rows.rechunk(), table.bad_rows, table.header)
