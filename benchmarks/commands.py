@@ -7,6 +7,7 @@ The commands run in order on a fresh clone, so each finds what the earlier ones 
 
 import argparse
 import json
+import os
 import shutil
 import sys
 from collections.abc import Iterator
@@ -100,6 +101,7 @@ def time_steps(only: list[str], repository: Path) -> dict[str, str]:
     with scratch_clone(repository) as clone:
         for name, command in steps(clone):
             if not only or any(word in name for word in only):
+                os.sync()  # Or the step would wait for the disk to take what came before.
                 done = run(command, clone, ok=(0, 1) if name == "import rows" else (0,))
                 cells[name] = f"{done.seconds:.1f} s, {done.gigabytes:.1f} GB"
                 print(repository.name, name, cells[name], file=sys.stderr)

@@ -32,11 +32,12 @@ from kpc_tools.domain.folds import FOLD_COUNT
 
 LARGE_SYSTEMS = ["kpc", "fasttext"]
 SKLEARN_SYSTEMS = ["svm-words-characters", "svm-words", "logistic-words", "bayes-words"]
-SMALL_SETS = {
-    "bigbasket.csv": ("product", "type"),
-    "pricerunner.csv": ("Product Title", " Category Label"),
-    "newsgroups.jsonl": ("text", "label"),
-}
+SMALL_SETS = [
+    ("newsgroups.jsonl", "text", "label"),
+    ("pricerunner.csv", "Product Title", " Category Label"),
+    ("bigbasket.csv", "product", "sub_category"),
+    ("bigbasket.csv", "product", "type"),
+]
 HEADER = """
 | system | clean | train | predict | accuracy | macro-F1 | peak memory | model |
 |---|--:|--:|--:|--:|--:|--:|--:|"""
@@ -141,13 +142,13 @@ def main() -> None:
         systems, folds = LARGE_SYSTEMS, 1
     else:
         data_sets = {
-            name: read_rows(folder / name, *columns)
-            for name, columns in SMALL_SETS.items()
+            f"{name}, by {label.strip()}": read_rows(folder / name, text, label)
+            for name, text, label in SMALL_SETS
             if (folder / name).exists()
         }
         systems, folds = LARGE_SYSTEMS + SKLEARN_SYSTEMS, FOLD_COUNT
     if not data_sets:
-        sys.exit(f"{folder} holds neither goldenset/ nor any of {', '.join(SMALL_SETS)}")
+        sys.exit(f"{folder} holds neither goldenset/ nor any of the files named in --help")
     folds = arguments.folds or folds
     interpreters = dict.fromkeys(arguments.systems or systems, sys.executable)
     if arguments.pecos:
