@@ -22,8 +22,8 @@ from kpc_tools.storage.snapshot import Snapshot
 _PARTS_FROM_ROWS = {0: FOLD_COUNT, 300_000: 5, 1_000_000: 3, 10_000_000: 2}
 _CELLS_AT_ONCE = 20_000_000
 # Both were tuned on labels swapped on purpose.
-_CONTEXT_WEIGHT = 3.0
-_PLACE_WEIGHT = 0.75
+_CONTEXT_WEIGHT = 7.0
+_PLACE_WEIGHT = 1.5
 _IS_RIGHT = pl.col("truth") == pl.col("predicted")
 
 
