@@ -89,7 +89,8 @@ def steps(clone: Path) -> Iterator[tuple[str, list[object]]]:
             run([sys.executable, "-c", _ANSWERS], clone)
         if name == "delete":  # Only what the base has archived may be deleted.
             run(["git", "add", "taxonomy"], clone)
-            run(["git", "-c", "user.name=b", "-c", "user.email=b", "commit", "-qm", name], clone)
+            author = ["-c", "user.name=kpc", "-c", "user.email=kpc@example.com"]
+            run(["git", *author, "commit", "--allow-empty", "-qm", "Archive"], clone)
         if name.startswith("Python"):
             yield name, [sys.executable, "-Pc", f"import kpc_tools; {arguments}"]
         else:
