@@ -12,6 +12,7 @@ from kpc_tools.cli.output import print_json, print_text
 from kpc_tools.domain.category import Role
 
 if TYPE_CHECKING:
+    from kpc_tools.edit.apply import Outcome
     from kpc_tools.edit.plan import Plan
 
 Build = Callable[["Plan"], None]
@@ -25,6 +26,16 @@ def category_option(*names: str, **settings: Any) -> Callable[[Any], Any]:
     return click.option(*names, metavar="CATEGORY", shell_complete=complete_category, **settings)
 
 
+def print_outcome(outcome: "Outcome", output_format: str, details: bool, **figures: object) -> None:
+    """`figures` are further keys of the JSON result."""
+    from kpc_tools.render.plan import outcome_json, outcome_report
+
+    if output_format == "json":
+        print_json(outcome_json(outcome) | figures)
+    else:
+        print_text(outcome_report(outcome, details=details))
+
+
 def edit_command(describe: Callable[..., Build]) -> click.Command:
     """Makes a command of a function that turns its arguments into the building of a plan."""
 
@@ -33,14 +44,10 @@ def edit_command(describe: Callable[..., Build]) -> click.Command:
         dry_run: bool, details: bool, against: str | None, output_format: str, **arguments: Any
     ) -> None:
         from kpc_tools.edit.apply import apply
-        from kpc_tools.render.plan import outcome_json, outcome_report
 
         build = describe(**arguments)
         outcome = apply(open_repository(), build, dry_run=dry_run, against=against)
-        if output_format == "json":
-            print_json(outcome_json(outcome))
-        else:
-            print_text(outcome_report(outcome, details=details))
+        print_outcome(outcome, output_format, details)
 
     command = click.command(epilog=_NAMING)(run)
     for option in (

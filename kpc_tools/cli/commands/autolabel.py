@@ -5,7 +5,8 @@ from typing import Any
 import click
 
 from kpc_tools.cli import labelling_options, options
-from kpc_tools.cli.output import print_json, print_text, progress_bar
+from kpc_tools.cli.editing import print_outcome
+from kpc_tools.cli.output import progress_bar
 
 
 @click.command()
@@ -32,7 +33,6 @@ def command(
     label.
     """
     from kpc_tools.labelling.autolabel import autolabel, remove_autolabels
-    from kpc_tools.render.plan import outcome_json, outcome_report
 
     if remove == bool(pool):
         raise click.UsageError("give either a POOL or --remove")
@@ -50,7 +50,4 @@ def command(
         figures = asdict(counts)
     else:
         outcome = remove_autolabels(repository, dry_run=dry_run, against=against)
-    if output_format == "json":
-        print_json(outcome_json(outcome) | figures)
-    else:
-        print_text(outcome_report(outcome, details=details))
+    print_outcome(outcome, output_format, details, **figures)

@@ -6,7 +6,8 @@ from pathlib import Path
 import click
 
 from kpc_tools.cli import options
-from kpc_tools.cli.output import print_json, print_text, tell
+from kpc_tools.cli.editing import print_outcome
+from kpc_tools.cli.output import tell
 from kpc_tools.domain.errors import KpcError
 from kpc_tools.domain.wording import shell_word
 
@@ -56,7 +57,6 @@ def command(
     from kpc_tools.labelling.answer_log import AnswerLog
     from kpc_tools.labelling.decisions import Standing, apply_queue
     from kpc_tools.labelling.queue import read_queue
-    from kpc_tools.render.plan import outcome_json, outcome_report
 
     if dry_run and not only_apply:
         raise click.UsageError("--dry-run needs --apply")
@@ -78,7 +78,4 @@ def command(
         outcome, tally = apply_queue(
             repository, queue, log, on_conflict=on_conflict, dry_run=dry_run, against=against
         )
-    if output_format == "json":
-        print_json(outcome_json(outcome) | asdict(tally))
-    else:
-        print_text(outcome_report(outcome, details=details))
+    print_outcome(outcome, output_format, details, **asdict(tally))
